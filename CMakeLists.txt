@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.25)
+project(ohmlens VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+option(OHMLENS_TESTS "Build the tests" ON)
+
+# Strict ISO mode would otherwise forbid fused multiply-adds in the AVX2 kernels.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
+                    -ffp-contract=fast)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Layer.cmake)
+
+foreach(layer base solver survey meshes forward inverse app)
+  add_subdirectory(${layer})
+endforeach()
+
+if(OHMLENS_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+#include <string>
+
+namespace ohmlens {
+
+/// A fault that the user can mend, in a file, a setting or the command line.
+class InputError : public std::runtime_error {
+ public:
+  explicit InputError(const std::string& cause) : std::runtime_error(cause) {}
+  InputError(const std::string& file, const std::string& cause)
+      : InputError(fmt::format("{}: {}", file, cause)) {}
+  InputError(const std::string& file, int line, const std::string& cause)
+      : InputError(fmt::format("{}:{}: {}", file, line, cause)) {}
+};
+
+}  // namespace ohmlens

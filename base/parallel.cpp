@@ -1,0 +1,56 @@
+#include "ohmlens/base/parallel.h"
+
+#include <cblas.h>
+#include <tbb/global_control.h>
+#include <tbb/parallel_for.h>
+#ifdef __x86_64__
+#include <pmmintrin.h>
+#endif
+
+#include <algorithm>
+#include <optional>
+
+namespace ohmlens {
+namespace {
+
+/// Fields of high wavenumber decay into the denormal range, where x86 arithmetic is very slow.
+class FlushDenormals {
+#ifdef __x86_64__
+ public:
+  FlushDenormals() { _mm_setcsr(saved_ | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON); }
+  ~FlushDenormals() { _mm_setcsr(saved_); }
+
+ private:
+  unsigned saved_ = _mm_getcsr();
+#endif
+};
+
+}  // namespace
+
+void set_thread_count(int count) {
+  static std::optional<tbb::global_control> limit;
+  limit.reset();
+  if (count > 0) {
+    limit.emplace(tbb::global_control::max_allowed_parallelism, count);
+  }
+  openblas_set_num_threads(1);
+}
+
+void parallel_for(std::ptrdiff_t count, const std::function<void(std::ptrdiff_t)>& task) {
+  tbb::parallel_for(
+      std::ptrdiff_t{0}, count,
+      [&](std::ptrdiff_t index) {
+        [[maybe_unused]] const FlushDenormals scope;
+        task(index);
+      },
+      tbb::simple_partitioner());
+}
+
+void parallel_ranges(std::ptrdiff_t count, std::ptrdiff_t grain,
+                     const std::function<void(std::ptrdiff_t, std::ptrdiff_t)>& task) {
+  parallel_for((count + grain - 1) / grain, [&](std::ptrdiff_t range) {
+    task(range * grain, std::min(count, (range + 1) * grain));
+  });
+}
+
+}  // namespace ohmlens

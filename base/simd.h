@@ -1,0 +1,23 @@
+#pragma once
+
+/// Compiles a kernel twice, for plain x86-64 and for AVX2 with FMA; the loader picks one.
+#if defined(__x86_64__) && !defined(__clang__)
+#define OHMLENS_SIMD_KERNEL __attribute__((target_clones("arch=x86-64-v3", "default"), flatten))
+#else
+#define OHMLENS_SIMD_KERNEL
+#endif
+
+namespace ohmlens {
+
+inline constexpr int n_lanes = 4;
+
+/// Four doubles: one AVX2 register, or two of SSE2 or NEON.
+using Lanes = double __attribute__((vector_size(n_lanes * sizeof(double))));
+
+/// `values` must be aligned to 32 bytes, as the storage of an Eigen matrix is.
+inline Lanes* as_lanes(double* values) { return reinterpret_cast<Lanes*>(values); }
+inline const Lanes* as_lanes(const double* values) {
+  return reinterpret_cast<const Lanes*>(values);
+}
+
+}  // namespace ohmlens

@@ -1,0 +1,33 @@
+find_package(Boost 1.74 REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(TBB REQUIRED)
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(cairo REQUIRED IMPORTED_TARGET cairo)
+pkg_check_modules(openblas REQUIRED IMPORTED_TARGET openblas)
+
+set(CGAL_DO_NOT_WARN_ABOUT_CMAKE_BUILD_TYPE ON)
+set(CGAL_DATA_DIR unused)
+find_package(CGAL REQUIRED)
+
+find_package(VTK 9 REQUIRED COMPONENTS CommonCore CommonDataModel IOXML)
+
+find_path(CHOLMOD_INCLUDE_DIR cholmod.h PATH_SUFFIXES suitesparse REQUIRED)
+find_library(CHOLMOD_LIBRARY cholmod REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+add_library(cholmod INTERFACE IMPORTED)
+target_include_directories(cholmod INTERFACE ${CHOLMOD_INCLUDE_DIR})
+target_link_libraries(cholmod INTERFACE ${CHOLMOD_LIBRARY} ${OpenMP_CXX_LIBRARIES})
+
+# deal_ii_setup_target would override the optimization level and link GSL's slow CBLAS.
+find_package(deal.II 9.4 REQUIRED)
+find_library(DEAL_II_LIBRARY deal.ii REQUIRED)
+add_library(dealii INTERFACE IMPORTED)
+target_include_directories(dealii INTERFACE ${DEAL_II_INCLUDE_DIRS})
+target_compile_definitions(dealii INTERFACE ${DEAL_II_USER_DEFINITIONS})
+set(dealii_dependencies ${DEAL_II_LIBRARIES_RELEASE})
+list(FILTER dealii_dependencies INCLUDE REGEX "teuchos|libmpi")
+target_link_libraries(dealii INTERFACE ${DEAL_II_LIBRARY} ${dealii_dependencies})

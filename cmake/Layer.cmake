@@ -1,0 +1,12 @@
+# Makes the current folder the library ohmlens::NAME. Its headers are reachable, as
+# "ohmlens/NAME/...", only by targets that link it, so a wrong-way include fails to build.
+function(ohmlens_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SOURCES;PUBLIC;PRIVATE")
+  set(include_root ${PROJECT_BINARY_DIR}/include/${name})
+  file(MAKE_DIRECTORY ${include_root}/ohmlens)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${include_root}/ohmlens/${name} SYMBOLIC)
+  add_library(ohmlens_${name} STATIC ${layer_SOURCES})
+  add_library(ohmlens::${name} ALIAS ohmlens_${name})
+  target_include_directories(ohmlens_${name} PUBLIC ${include_root})
+  target_link_libraries(ohmlens_${name} PUBLIC ${layer_PUBLIC} PRIVATE ${layer_PRIVATE})
+endfunction()

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "ohmlens/base/types.h"
+#include "ohmlens/solver/sample.h"
+
+namespace ohmlens {
+
+enum class Curvature { hessian, gauss_newton };
+
+/// The mean of some terms at one x. It computes on demand, remembers, and may outlive its Point.
+class Evaluation {
+ public:
+  virtual ~Evaluation() = default;
+  virtual double value() = 0;
+  virtual const Vector& gradient() = 0;
+  /// The curvature matrix times v.
+  virtual Vector apply(Curvature curvature, const Vector& v) = 0;
+};
+
+/// What depends on x alone and is shared by all samples, such as a factorization.
+class Point {
+ public:
+  virtual ~Point() = default;
+  /// An unbiased estimate of `exact()`.
+  virtual std::unique_ptr<Evaluation> on(const Sample& sample) const = 0;
+  virtual std::unique_ptr<Evaluation> exact() const = 0;
+};
+
+/// A mean of terms. It must outlive its points and evaluations.
+class Objective {
+ public:
+  virtual ~Objective() = default;
+  /// Null outside the domain: a line search then shortens its step.
+  virtual std::unique_ptr<Point> at(const Vector& x) const = 0;
+  /// None for an endless stream of random terms.
+  virtual std::optional<std::size_t> n_terms() const = 0;
+  virtual bool provides(Curvature curvature) const = 0;
+  /// Spent so far, in the objective's own unit, such as right-hand sides solved.
+  virtual double work() const = 0;
+};
+
+}  // namespace ohmlens
