@@ -1,0 +1,95 @@
+#include "ohmlens/meshes/ground.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "ohmlens/meshes/refinement.h"
+
+namespace ohmlens {
+namespace {
+
+double depth_of(const Profile& profile, const Position& point) {
+  return profile.terrain.height_at(point.x()) - point.y();
+}
+
+bool triangle_holds(const Mesh& mesh, int cell, const Position& point) {
+  for (int corner = 0; corner < 3; ++corner) {
+    const Position from = mesh.vertices[mesh.cell(cell)[corner]] - point;
+    const Position to = mesh.vertices[mesh.cell(cell)[(corner + 1) % 3]] - point;
+    if (from.x() * to.y() < from.y() * to.x()) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/// Returns the conductivity of each forward cell.
+std::vector<double> cut_layers(Domain& domain, const Profile& profile, const Ground& ground) {
+  std::vector<double> depths;
+  for (const Position& vertex : domain.forward_mesh.vertices) {
+    depths.push_back(depth_of(profile, vertex));
+  }
+  std::vector<double> conductivities;
+  for (const int layer : cut_along_contours(domain.forward_mesh, domain.parameter_of_cell, depths,
+                                            ground.interface_depths)) {
+    conductivities.push_back(ground.layer_conductivities[layer]);
+  }
+  return conductivities;
+}
+
+std::vector<double> cut_bodies(Domain& domain, const Profile& profile, const Ground& ground) {
+  Mesh& mesh = domain.forward_mesh;
+  const auto at = [&](const Position& point) { return ground.conductivity_at(profile, point); };
+  // A cut passes a corner of a body on a chord, so cells that a boundary crosses are made smaller.
+  for (int pass = 0; pass < 4; ++pass) {
+    bisect(mesh, domain.parameter_of_cell, [&](int cell) {
+      const Position centre = mesh.centre(cell);
+      const double middle = at(centre);
+      return std::ranges::any_of(mesh.cell(cell), [&](int vertex) {
+        return std::abs(std::log(at(0.001 * centre + 0.999 * mesh.vertices[vertex]) / middle)) >
+               0.05;
+      });
+    });
+  }
+  cut_along_jumps(mesh, domain.parameter_of_cell, at);
+  std::vector<double> conductivities(mesh.n_cells());
+  for (int cell = 0; cell < mesh.n_cells(); ++cell) {
+    conductivities[cell] = at(mesh.centre(cell));
+  }
+  return conductivities;
+}
+
+}  // namespace
+
+double Ground::conductivity_at(const Profile& profile, const Position& point) const {
+  if (layer_conductivities.empty()) {
+    return conductivity(profile.to_user(point));
+  }
+  return layer_conductivities[std::ranges::lower_bound(interface_depths, depth_of(profile, point)) -
+                              interface_depths.begin()];
+}
+
+GroundModel mesh_ground(const Profile& profile, const Survey& survey, const MeshOptions& options,
+                        const Ground& ground) {
+  Domain domain =
+      profile_domain(profile, survey, options,
+                     ground.interface_depths.empty() ? infinity : ground.interface_depths[0]);
+  const std::vector<double> conductivities = ground.layer_conductivities.empty()
+                                                 ? cut_bodies(domain, profile, ground)
+                                                 : cut_layers(domain, profile, ground);
+  const Mesh& mesh = domain.forward_mesh;
+  std::vector<int> cells(mesh.n_cells());
+  std::iota(cells.begin(), cells.end(), 0);
+  const auto outside = std::stable_partition(cells.begin(), cells.end(), [&](int cell) {
+    return triangle_holds(domain.parameter_mesh, domain.parameter_of_cell[cell], mesh.centre(cell));
+  });
+  domain.parameter_mesh = submesh(mesh, {cells.begin(), outside});
+  Vector ordered(mesh.n_cells());
+  for (int parameter = 0; parameter < mesh.n_cells(); ++parameter) {
+    domain.parameter_of_cell[cells[parameter]] = parameter;
+    ordered[parameter] = conductivities[cells[parameter]];
+  }
+  return {std::move(domain), ordered};
+}
+
+}  // namespace ohmlens

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+
+#include "ohmlens/meshes/profile_domain.h"
+
+namespace ohmlens {
+
+/// Ground to be simulated: layers that follow the terrain, or any function of position.
+struct Ground {
+  std::vector<double> interface_depths;      // m, rising
+  std::vector<double> layer_conductivities;  // S/m, from the top; one more than the interfaces
+  /// S/m at a position in the user's coordinates. Used where there are no layers.
+  std::function<double(const Position&)> conductivity;
+
+  /// At a point in the profile's section.
+  double conductivity_at(const Profile& profile, const Position& point) const;
+};
+
+struct GroundModel {
+  /// Every forward cell is a parameter; those of the parameter mesh come first.
+  Domain domain;
+  Vector conductivity;
+};
+
+/// The mesh of `profile_domain`, cut along the ground's interfaces.
+GroundModel mesh_ground(const Profile& profile, const Survey& survey, const MeshOptions& options,
+                        const Ground& ground);
+
+}  // namespace ohmlens

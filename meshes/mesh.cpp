@@ -1,0 +1,101 @@
+#include "ohmlens/meshes/mesh.h"
+
+#include <Eigen/Geometry>
+
+#include <algorithm>
+#include <array>
+
+namespace ohmlens {
+namespace {
+
+/// The length, area or volume of a simplex or an axis-parallel box of the given dimension.
+double measure(const Mesh& mesh, std::span<const int> corners, int dimension) {
+  const auto edge = [&](int corner) -> Position {
+    return mesh.vertices[corners[corner]] - mesh.vertices[corners[0]];
+  };
+  if (dimension == 1) {
+    return edge(1).norm();
+  }
+  const Position normal = edge(1).cross(edge(2));
+  if (dimension == 2) {
+    return normal.norm() / (mesh.is_simplicial() ? 2 : 1);
+  }
+  return std::abs(mesh.is_simplicial() ? normal.dot(edge(3)) / 6 : normal.dot(edge(4)));
+}
+
+Position mean_position(const Mesh& mesh, std::span<const int> corners) {
+  Position sum = Position::Zero();
+  for (const int vertex : corners) {
+    sum += mesh.vertices[vertex];
+  }
+  return sum / static_cast<double>(corners.size());
+}
+
+/// A simplex's face leaves out one corner; a box's fixes one bit of the corner's number.
+std::vector<int> face_corners(const Mesh& mesh, int cell, int face) {
+  std::vector<int> corners;
+  for (int corner = 0; corner < mesh.corners_per_cell; ++corner) {
+    if (mesh.is_simplicial() ? corner != face : (corner >> (face / 2) & 1) == face % 2) {
+      corners.push_back(mesh.cell(cell)[corner]);
+    }
+  }
+  return corners;
+}
+
+}  // namespace
+
+Position Mesh::centre(int index) const { return mean_position(*this, cell(index)); }
+
+double Mesh::size(int index) const { return measure(*this, cell(index), dimension); }
+
+std::pair<Position, Position> Mesh::bounds() const {
+  Eigen::AlignedBox3d box;
+  for (const Position& vertex : vertices) {
+    box.extend(vertex);
+  }
+  return {box.min(), box.max()};
+}
+
+std::vector<InnerFace> inner_faces(const Mesh& mesh) {
+  struct Side {
+    std::array<int, 4> key;
+    int cell;
+    int face;
+  };
+  const int faces_per_cell = mesh.is_simplicial() ? mesh.dimension + 1 : 2 * mesh.dimension;
+  std::vector<Side> sides;
+  for (int cell = 0; cell < mesh.n_cells(); ++cell) {
+    for (int face = 0; face < faces_per_cell; ++face) {
+      Side side{{-1, -1, -1, -1}, cell, face};
+      std::ranges::partial_sort_copy(face_corners(mesh, cell, face), side.key);
+      sides.push_back(side);
+    }
+  }
+  std::ranges::stable_sort(sides, {}, &Side::key);
+  std::vector<InnerFace> faces;
+  for (std::size_t i = 1; i < sides.size(); ++i) {
+    if (sides[i].key == sides[i - 1].key) {
+      const std::vector<int> corners = face_corners(mesh, sides[i].cell, sides[i].face);
+      faces.push_back({sides[i - 1].cell, sides[i].cell, measure(mesh, corners, mesh.dimension - 1),
+                       mean_position(mesh, corners)});
+    }
+  }
+  return faces;
+}
+
+Mesh submesh(const Mesh& mesh, const std::vector<int>& cells) {
+  Mesh part{mesh.dimension, mesh.corners_per_cell};
+  std::vector<int> numbers(mesh.vertices.size(), -1);
+  for (const int cell : cells) {
+    for (const int vertex : mesh.cell(cell)) {
+      if (numbers[vertex] < 0) {
+        numbers[vertex] = static_cast<int>(part.vertices.size());
+        part.vertices.push_back(mesh.vertices[vertex]);
+      }
+      part.corners.push_back(numbers[vertex]);
+    }
+  }
+  return part;
+}
+
+}  // namespace ohmlens

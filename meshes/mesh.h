@@ -1,0 +1,43 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "ohmlens/base/types.h"
+
+namespace ohmlens {
+
+/// Cells of one kind: positively oriented simplices, or axis-parallel boxes with their corners in
+/// lexicographic order, x fastest. A 2D mesh lies in the plane z = 0.
+struct Mesh {
+  int dimension = 2;
+  int corners_per_cell = 3;
+  std::vector<Position> vertices;
+  std::vector<int> corners;  // vertex numbers, cell after cell
+
+  bool is_simplicial() const { return corners_per_cell == dimension + 1; }
+  int n_cells() const { return static_cast<int>(corners.size()) / corners_per_cell; }
+  std::span<const int> cell(int index) const {
+    return std::span(corners).subspan(std::size_t{1} * index * corners_per_cell, corners_per_cell);
+  }
+  Position centre(int index) const;
+  /// Area or volume.
+  double size(int index) const;
+  /// The lowest and the highest corner of the bounding box.
+  std::pair<Position, Position> bounds() const;
+};
+
+/// A face that two cells share.
+struct InnerFace {
+  int first;
+  int second;
+  double size;  // length or area
+  Position centre;
+};
+
+std::vector<InnerFace> inner_faces(const Mesh& mesh);
+
+/// The given cells, in that order, with only their own vertices.
+Mesh submesh(const Mesh& mesh, const std::vector<int>& cells);
+
+}  // namespace ohmlens

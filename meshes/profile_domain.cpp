@@ -1,0 +1,182 @@
+#include "ohmlens/meshes/profile_domain.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "ohmlens/meshes/delaunay.h"
+#include "ohmlens/meshes/electrode_line.h"
+#include "ohmlens/meshes/refinement.h"
+#include "ohmlens/survey/protocol.h"
+
+namespace ohmlens {
+namespace {
+
+constexpr Grading parameter_grading{0.7, 0.2};
+constexpr Grading forward_grading{0.15, 0.5};
+constexpr double padding = 40;     // to the far boundary, in lengths of the line
+constexpr double side_margin = 2;  // of the parameter region, in electrode spacings
+
+/// About twice the median depth of investigation of the longest array.
+double depth_sensed(const Profile& profile, const Survey& survey) {
+  double depth = 0;
+  for (const Reading& reading : survey.readings) {
+    if (is_measurable(reading.electrodes, survey.electrodes)) {
+      const std::vector<PolePair> pairs = pole_pairs(reading.electrodes);
+      const double per_length = pairs.size() == 4 ? 0.45 : pairs.size() == 2 ? 0.7 : 1.5;
+      for (const PolePair& pair : pairs) {
+        const Position offset = profile.electrodes[pair.source] - profile.electrodes[pair.receiver];
+        depth = std::max(depth, per_length * offset.norm());
+      }
+    }
+  }
+  return depth;
+}
+
+/// The ground between two positions along the line.
+struct Region {
+  Polyline base;
+
+  bool holds(const Position& point) const {
+    return point.x() > base.points.front().x() && point.x() < base.points.back().x() &&
+           point.y() > base.height_at(point.x());
+  }
+};
+
+/// Its base follows the terrain coarsely, at least `depth` below it.
+Region parameter_region(const Polyline& terrain, double left, double right, double depth) {
+  const int n_pieces = static_cast<int>(std::ceil((right - left) / (0.5 * depth)));
+  const double step = (right - left) / n_pieces;
+  Region region;
+  for (int i = 0; i <= n_pieces; ++i) {
+    const double x = i == n_pieces ? right : left + i * step;
+    region.base.points.emplace_back(x, terrain.height_at(x) - depth, 0);
+  }
+  // Lower the pieces that pass under a valley.
+  for (const Position& point : terrain.points) {
+    if (point.x() > left && point.x() < right) {
+      const double excess = region.base.height_at(point.x()) - (point.y() - depth);
+      const int piece = std::min(n_pieces - 1, static_cast<int>((point.x() - left) / step));
+      region.base.points[piece].y() -= std::max(0.0, excess);
+      region.base.points[piece + 1].y() -= std::max(0.0, excess);
+    }
+  }
+  return region;
+}
+
+/// The outline of the whole mesh, and the sides and base of the parameter region.
+std::vector<std::vector<Position>> outlines(const Polyline& terrain, const Region& region,
+                                            double reach, double spacing) {
+  const double left = region.base.points.front().x();
+  const double right = region.base.points.back().x();
+  const auto on_ground = [&](double x) { return Position(x, terrain.height_at(x), 0); };
+  std::vector<Position> outer{on_ground(left - reach), on_ground(left), on_ground(right),
+                              on_ground(right + reach)};
+  double bottom =
+      std::ranges::min(region.base.points, {}, [](const Position& p) { return p.y(); }).y();
+  for (const Position& point : terrain.points) {
+    const bool crowds_a_side =
+        std::min(std::abs(point.x() - left), std::abs(point.x() - right)) < 0.1 * spacing;
+    if (!crowds_a_side && point.x() > left - 0.9 * reach && point.x() < right + 0.9 * reach) {
+      outer.push_back(point);
+    }
+    bottom = std::min(bottom, point.y());
+  }
+  std::ranges::sort(outer, {}, distance_of);
+  outer.insert(outer.end(), {Position(right + reach, bottom - reach, 0),
+                             Position(left - reach, bottom - reach, 0), on_ground(left - reach)});
+  std::vector<Position> inner = region.base.points;
+  inner.insert(inner.begin(), on_ground(left));
+  inner.push_back(on_ground(right));
+  return {outer, inner};
+}
+
+/// Cells in the region, from left to right, become parameters; each cell outside it copies the
+/// nearest one on its edge.
+void assign_parameters(Domain& domain, const Region& region) {
+  const Mesh& mesh = domain.forward_mesh;
+  std::vector<Position> centres;
+  std::vector<int> inside;
+  for (int cell = 0; cell < mesh.n_cells(); ++cell) {
+    centres.push_back(mesh.centre(cell));
+    if (region.holds(centres[cell])) {
+      inside.push_back(cell);
+    }
+  }
+  std::ranges::stable_sort(inside, {}, [&](int cell) { return centres[cell].x(); });
+  domain.parameter_mesh = submesh(mesh, inside);
+  std::vector<int>& parameters = domain.parameter_of_cell;
+  parameters.assign(mesh.n_cells(), -1);
+  for (int parameter = 0; parameter < std::ssize(inside); ++parameter) {
+    parameters[inside[parameter]] = parameter;
+  }
+  // Midpoints of the edges, so that the cells' differing heights do not bias the choice.
+  std::vector<std::pair<int, Position>> rim;
+  for (const InnerFace& face : inner_faces(mesh)) {
+    if ((parameters[face.first] < 0) != (parameters[face.second] < 0)) {
+      rim.emplace_back(std::max(parameters[face.first], parameters[face.second]), face.centre);
+    }
+  }
+  for (int cell = 0; cell < mesh.n_cells(); ++cell) {
+    if (parameters[cell] < 0) {
+      parameters[cell] = std::ranges::min(rim, {}, [&](const auto& edge) {
+                           return (edge.second - centres[cell]).squaredNorm();
+                         }).first;
+    }
+  }
+}
+
+void locate_electrodes(Domain& domain, const Profile& profile, const std::vector<int>& in_use) {
+  std::map<std::pair<double, double>, int> vertices;
+  for (int vertex = 0; vertex < std::ssize(domain.forward_mesh.vertices); ++vertex) {
+    const Position& position = domain.forward_mesh.vertices[vertex];
+    vertices[{position.x(), position.y()}] = vertex;
+  }
+  domain.electrode_vertices.assign(profile.electrodes.size(), -1);
+  for (const int electrode : in_use) {
+    const Position& position = profile.electrodes[electrode];
+    domain.electrode_vertices[electrode] = vertices.at({position.x(), position.y()});
+  }
+}
+
+std::function<bool(const Position&)> sides_and_bottom(const Mesh& mesh) {
+  const auto [low, high] = mesh.bounds();
+  return [low = low, high = high](const Position& point) {
+    return std::min({point.x() - low.x(), high.x() - point.x(), point.y() - low.y()}) <
+           1e-12 * (high - low).norm();
+  };
+}
+
+}  // namespace
+
+Domain profile_domain(const Profile& profile, const Survey& survey, const MeshOptions& options,
+                      double top_thickness) {
+  const std::vector<int> in_use = electrodes_in(protocol_of(survey));
+  const ElectrodeLine line(profile, in_use);
+  const double spacing = line.typical_spacing();
+  const double length = line.right() - line.left();
+  const double depth = options.depth > 0 ? std::clamp(options.depth, 0.5 * spacing, 10 * length)
+                                         : depth_sensed(profile, survey);
+  const Region region = parameter_region(profile.terrain, line.left() - side_margin * spacing,
+                                         line.right() + side_margin * spacing, depth);
+  const double reach = padding * std::max(length, depth);
+
+  Domain domain;
+  domain.forward_mesh =
+      delaunay_mesh(outlines(profile.terrain, region, reach, spacing), [&](const Position& point) {
+        return region.holds(point) ? options.cell_size * line.edge_length(point, parameter_grading)
+                                   : infinity;
+      });
+  locate_electrodes(domain, profile, in_use);
+  assign_parameters(domain, region);
+  const double scale = std::max(top_thickness, 0.01 * spacing);
+  refine(domain.forward_mesh, domain.parameter_of_cell, [&](const Position& point) {
+    return line.edge_length(point, forward_grading, scale) / options.refinement;
+  });
+  domain.is_far = sides_and_bottom(domain.forward_mesh);
+  const double middle = (line.left() + line.right()) / 2;
+  domain.centre = Position(middle, profile.terrain.height_at(middle), 0);
+  return domain;
+}
+
+}  // namespace ohmlens

@@ -1,0 +1,181 @@
+#include "ohmlens/meshes/refinement.h"
+
+#include <boost/container_hash/hash.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <set>
+#include <unordered_map>
+
+namespace ohmlens {
+namespace {
+
+using Edge = std::pair<int, int>;                                 // lower vertex first
+using Splits = std::unordered_map<Edge, int, boost::hash<Edge>>;  // the new vertex on each edge
+
+/// A cut closer than this fraction to the end of an edge would only make a sliver.
+constexpr double end_margin = 1e-6;
+
+template <class Visit>
+void for_each_edge(std::span<const int> cell, const Visit& visit) {
+  for (std::size_t i = 1; i < cell.size(); ++i) {
+    for (std::size_t j = 0; j < i; ++j) {
+      visit(Edge(std::minmax(cell[i], cell[j])));
+    }
+  }
+}
+
+double length(const Mesh& mesh, const Edge& edge) {
+  return (mesh.vertices[edge.first] - mesh.vertices[edge.second]).norm();
+}
+
+/// Ties go by vertex numbers, so that neighbours split a shared face in the same order.
+template <class Admit>
+std::optional<Edge> longest_edge(const Mesh& mesh, std::span<const int> cell, const Admit& admit) {
+  std::optional<Edge> longest;
+  for_each_edge(cell, [&](const Edge& edge) {
+    if (admit(edge) && (!longest || std::pair(length(mesh, edge), edge) >
+                                        std::pair(length(mesh, *longest), *longest))) {
+      longest = edge;
+    }
+  });
+  return longest;
+}
+
+Edge longest_edge(const Mesh& mesh, int cell) {
+  return *longest_edge(mesh, mesh.cell(cell), [](const Edge&) { return true; });
+}
+
+Position along(const Mesh& mesh, const Edge& edge, double fraction) {
+  return mesh.vertices[edge.first] +
+         fraction * (mesh.vertices[edge.second] - mesh.vertices[edge.first]);
+}
+
+void add_split(Mesh& mesh, Splits& splits, const Edge& edge, double fraction) {
+  if (splits.try_emplace(edge, static_cast<int>(mesh.vertices.size())).second) {
+    mesh.vertices.push_back(along(mesh, edge, fraction));
+  }
+}
+
+void append_pieces(const Mesh& mesh, const Splits& splits, std::span<const int> cell,
+                   std::vector<int>& corners) {
+  const auto edge = longest_edge(mesh, cell, [&](const Edge& e) { return splits.contains(e); });
+  if (!edge) {
+    corners.insert(corners.end(), cell.begin(), cell.end());
+    return;
+  }
+  for (const int end : {edge->first, edge->second}) {
+    std::vector<int> half(cell.begin(), cell.end());
+    std::ranges::replace(half, end, splits.at(*edge));
+    append_pieces(mesh, splits, half, corners);
+  }
+}
+
+void apply(const Splits& splits, Mesh& mesh, std::vector<int>& labels) {
+  std::vector<int> corners;
+  std::vector<int> new_labels;
+  for (int cell = 0; cell < mesh.n_cells(); ++cell) {
+    append_pieces(mesh, splits, mesh.cell(cell), corners);
+    new_labels.resize(corners.size() / mesh.corners_per_cell, labels[cell]);
+  }
+  mesh.corners = std::move(corners);
+  labels = std::move(new_labels);
+}
+
+/// Splits each edge at the fraction of its length that `cut` gives, if that is inside it.
+void cut_edges(Mesh& mesh, std::vector<int>& labels,
+               const std::function<double(const Edge&)>& cut) {
+  std::set<Edge> edges;
+  for (int cell = 0; cell < mesh.n_cells(); ++cell) {
+    for_each_edge(mesh.cell(cell), [&](const Edge& edge) { edges.insert(edge); });
+  }
+  Splits splits;
+  for (const Edge& edge : edges) {
+    if (const double fraction = cut(edge); !std::isnan(fraction)) {
+      add_split(mesh, splits, edge, fraction);
+    }
+  }
+  apply(splits, mesh, labels);
+}
+
+}  // namespace
+
+bool bisect(Mesh& mesh, std::vector<int>& labels, const std::function<bool(int)>& is_chosen) {
+  Splits splits;
+  std::vector<Edge> longest;
+  for (int cell = 0; cell < mesh.n_cells(); ++cell) {
+    longest.push_back(longest_edge(mesh, cell));
+    if (is_chosen(cell)) {
+      add_split(mesh, splits, longest[cell], 0.5);
+    }
+  }
+  // A cell that is split at all is split at its longest edge first, which bounds its angles.
+  for (std::size_t before = 0; before != splits.size();) {
+    before = splits.size();
+    for (int cell = 0; cell < mesh.n_cells(); ++cell) {
+      for_each_edge(mesh.cell(cell), [&](const Edge& edge) {
+        if (splits.contains(edge)) {
+          add_split(mesh, splits, longest[cell], 0.5);
+        }
+      });
+    }
+  }
+  apply(splits, mesh, labels);
+  return !splits.empty();
+}
+
+void refine(Mesh& mesh, std::vector<int>& labels,
+            const std::function<double(const Position&)>& edge_length) {
+  const auto is_too_long = [&](int cell) {
+    return length(mesh, longest_edge(mesh, cell)) > edge_length(mesh.centre(cell));
+  };
+  while (bisect(mesh, labels, is_too_long)) {
+  }
+}
+
+std::vector<int> cut_along_contours(Mesh& mesh, std::vector<int>& labels,
+                                    std::vector<double> values, const std::vector<double>& levels) {
+  for (const double level : levels) {
+    cut_edges(mesh, labels, [&](const Edge& edge) {
+      const double first = values[edge.first] - level;
+      const double second = values[edge.second] - level;
+      if (first * second >= 0 || std::min(std::abs(first), std::abs(second)) < end_margin * level) {
+        return missing;
+      }
+      values.push_back(level);
+      return first / (first - second);
+    });
+  }
+  std::vector<int> bands;
+  for (int cell = 0; cell < mesh.n_cells(); ++cell) {
+    double mean = 0;
+    for (const int vertex : mesh.cell(cell)) {
+      mean += values[vertex] / mesh.corners_per_cell;
+    }
+    bands.push_back(std::ranges::count_if(levels, [&](double level) { return level < mean; }));
+  }
+  return bands;
+}
+
+void cut_along_jumps(Mesh& mesh, std::vector<int>& labels,
+                     const std::function<double(const Position&)>& function) {
+  cut_edges(mesh, labels, [&](const Edge& edge) {
+    const auto sample = [&](double at) { return std::pair(at, function(along(mesh, edge, at))); };
+    auto low = sample(end_margin);
+    auto high = sample(1 - end_margin);
+    // Under bisection a smooth change fades away, and a jump stays.
+    while (std::abs(high.second - low.second) > 1e-3 * std::abs(high.second + low.second)) {
+      const auto middle = sample((low.first + high.first) / 2);
+      if (high.first - low.first < 1e-10) {
+        return middle.first;
+      }
+      const bool in_lower_half =
+          std::abs(middle.second - low.second) > std::abs(high.second - middle.second);
+      (in_lower_half ? high : low) = middle;
+    }
+    return missing;
+  });
+}
+
+}  // namespace ohmlens

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+
+#include "ohmlens/meshes/mesh.h"
+
+// Refinement of simplices by splitting edges. New cells nest in old ones and inherit their entry of
+// `labels`; old vertices keep their numbers.
+
+namespace ohmlens {
+
+/// Bisects the chosen cells at their longest edges, and their neighbours as far as needed to leave
+/// no hanging vertex. False if no cell was chosen.
+bool bisect(Mesh& mesh, std::vector<int>& labels, const std::function<bool(int)>& is_chosen);
+
+/// Bisects until no cell has an edge longer than `edge_length` at its centre.
+void refine(Mesh& mesh, std::vector<int>& labels,
+            const std::function<double(const Position&)>& edge_length);
+
+/// Makes the mesh follow the contours at `levels` of a function that is linear on each cell, with
+/// `values` at the vertices. Returns, for each cell, the number of levels below it.
+std::vector<int> cut_along_contours(Mesh& mesh, std::vector<int>& labels,
+                                    std::vector<double> values, const std::vector<double>& levels);
+
+/// Makes the mesh follow the jumps of a function, with at most one cut through each edge.
+void cut_along_jumps(Mesh& mesh, std::vector<int>& labels,
+                     const std::function<double(const Position&)>& function);
+
+}  // namespace ohmlens

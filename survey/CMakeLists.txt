@@ -1,0 +1,4 @@
+ohmlens_layer(survey
+  SOURCES columns.cpp geometric_factor.cpp observations.cpp profile.cpp protocol.cpp
+          reference_survey.cpp survey.cpp text_table.cpp unified_reader.cpp unified_writer.cpp
+  PUBLIC ohmlens::base)

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+
+#include "ohmlens/survey/survey.h"
+
+namespace ohmlens {
+
+/// Why a reading is set aside.
+enum class Flaw { none, not_measurable, marked_invalid, no_value, wrong_sign };
+
+std::string describe(Flaw flaw);
+
+/// What is to be fitted: one entry for each reading of a survey.
+struct Observations {
+  Vector values;  // ohm
+  Vector errors;  // standard deviations, ohm
+  std::vector<Flaw> flaws;
+  std::vector<std::string> notes;  // what was assumed or set aside
+
+  bool used(Index reading) const { return flaws[reading] == Flaw::none; }
+  Index n_used() const;
+  /// The mean of ((predicted - observed) / error)^2 over the readings used.
+  double chi2(const Vector& predicted) const;
+};
+
+/// The resistances and errors of a surface survey. A positive `relative_error` replaces the
+/// file's errors; with neither, the error is 3%, plus 100 microvolts where the current is known.
+Observations observations_of(const Survey& survey, double relative_error = 0);
+
+}  // namespace ohmlens

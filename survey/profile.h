@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+
+#include "ohmlens/survey/survey.h"
+
+namespace ohmlens {
+
+/// Along the line, for a point in a profile's section.
+inline double distance_of(const Position& point) { return point.x(); }
+
+/// Heights along a line: linear between the points, which rise in x, and level beyond the ends.
+struct Polyline {
+  std::vector<Position> points;  // (distance, height, 0)
+
+  double height_at(double distance) const;
+};
+
+/// A survey along a line on the ground, in the coordinates of its vertical section: (distance,
+/// height, 0) from a local origin, so that map-sized coordinates lose no precision.
+struct Profile {
+  std::vector<Position> electrodes;  // numbered as in the survey; each is a point of `terrain`
+  Polyline terrain;
+  Position origin;                 // in the user's coordinates
+  Position direction;              // of the line: a horizontal unit vector
+  std::vector<std::string> notes;  // what was assumed
+
+  bool is_flat() const;
+  /// The user's x, y and z of a point in the section.
+  Position to_user(const Position& point) const {
+    return origin + point.x() * direction + point.y() * Position::UnitZ();
+  }
+};
+
+/// Throws an InputError that names the layout unless it is one line of surface electrodes.
+Profile profile_of(const Survey& survey);
+
+}  // namespace ohmlens

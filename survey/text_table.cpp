@@ -1,0 +1,163 @@
+#include "ohmlens/survey/text_table.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cerrno>
+#include <charconv>
+#include <cmath>
+#include <cstring>
+#include <fstream>
+
+#include "ohmlens/base/input_error.h"
+
+namespace ohmlens {
+namespace {
+
+void split(std::string_view text, bool at_commas, std::vector<std::string_view>& fields) {
+  const auto separates = [&](char c) {
+    return c == ' ' || c == '\t' || c == ';' || c == '"' || c == '\x1a' || (at_commas && c == ',');
+  };
+  fields.clear();
+  for (const char* begin = text.begin(); begin != text.end();) {
+    begin = std::find_if_not(begin, text.end(), separates);
+    const char* end = std::find_if(begin, text.end(), separates);
+    if (begin != end) {
+      fields.emplace_back(begin, end);
+    }
+    begin = end;
+  }
+}
+
+std::optional<double> parse_with_either_mark(std::string_view field) {
+  if (field.find(',') == std::string_view::npos) {
+    return parse_number(field);
+  }
+  std::string copy(field);
+  std::ranges::replace(copy, ',', '.');
+  return parse_number(copy);
+}
+
+}  // namespace
+
+std::string read_text(const std::filesystem::path& path) {
+  if (std::filesystem::is_directory(path)) {
+    throw InputError(path, "this is a folder, not a file");
+  }
+  std::ifstream stream(path, std::ios::binary);
+  if (!stream) {
+    throw InputError(path, fmt::format("cannot open the file: {}", std::strerror(errno)));
+  }
+  const bool too_large =
+      std::filesystem::is_regular_file(path) && std::filesystem::file_size(path) > max_file_bytes;
+  std::string text;
+  std::string chunk(1 << 16, 0);
+  while (stream.read(chunk.data(), std::ssize(chunk)).gcount() > 0) {
+    const std::string_view bytes(chunk.data(), stream.gcount());
+    if (too_large || text.size() > max_file_bytes) {
+      throw InputError(
+          path, fmt::format("the file is larger than the limit of {} MiB", max_file_bytes >> 20));
+    }
+    if (bytes.find('\0') != std::string_view::npos) {
+      throw InputError(path, "the file is binary or UTF-16; save it as plain or UTF-8 text");
+    }
+    text += bytes;
+  }
+  if (text.starts_with("\xEF\xBB\xBF")) {
+    text.erase(0, 3);
+  }
+  if (text.find('\n') == std::string::npos) {
+    std::ranges::replace(text, '\r', '\n');
+  }
+  std::erase(text, '\r');
+  return text + '\n';
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  if (text.starts_with('+')) {
+    text.remove_prefix(1);
+  }
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  return error == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
+}
+
+TextTable::TextTable(std::string file, std::string_view text)
+    : file_(std::move(file)), rest_(text) {
+  // Rows such as "1,2" fit both readings, so only those with two whole fields of numbers vote.
+  const auto is_number = [](std::string_view field) {
+    return !field.ends_with(',') && !field.starts_with(',') && parse_with_either_mark(field);
+  };
+  TextTable ahead = *this;
+  commas_separate_ = true;
+  while (commas_separate_ && ahead.line_ < 1000 && ahead.next_row()) {
+    commas_separate_ = ahead.fields_.size() < 2 || !std::ranges::all_of(ahead.fields_, is_number);
+  }
+}
+
+bool TextTable::next_row() {
+  while (!rest_.empty()) {
+    const std::string_view row = rest_.substr(0, rest_.find('\n'));
+    rest_.remove_prefix(std::min(rest_.size(), row.size() + 1));
+    ++line_;
+    if (row.size() > max_line_bytes) {
+      fail(fmt::format("the line is longer than the limit of {} characters", max_line_bytes));
+    }
+    const std::size_t mark = row.find('#');
+    comment_ = mark == std::string_view::npos ? std::string_view() : row.substr(mark + 1);
+    split(row.substr(0, mark), commas_separate_, fields_);
+    if (!fields_.empty() || !comment_.empty()) {
+      return true;
+    }
+  }
+  fields_.clear();
+  comment_ = {};
+  return false;
+}
+
+bool TextTable::starts_with_number() const {
+  return !fields_.empty() && parse_with_either_mark(fields_[0]);
+}
+
+double TextTable::number(std::size_t field) {
+  const std::string_view text = fields_.at(field);
+  const std::optional<double> value = parse_with_either_mark(text);
+  if (!value) {
+    fail(fmt::format("{:?} in column {} is not a number", text.substr(0, 40), field + 1));
+  }
+  const auto* mark = std::ranges::find_if(text, [](char c) { return c == '.' || c == ','; });
+  if (mark != text.end()) {
+    if (decimal_mark_ != 0 && *mark != decimal_mark_) {
+      fail(
+          fmt::format("\"{}\" in column {} is ambiguous, since earlier numbers have '{}' as their "
+                      "decimal mark; use one mark and no thousands separators",
+                      text, field + 1, decimal_mark_));
+    }
+    decimal_mark_ = *mark;
+  }
+  return *value;
+}
+
+int TextTable::whole_number(std::size_t field, int largest, std::string_view what) {
+  const double value = number(field);
+  if (!(value >= 0 && value <= largest && value == std::floor(value))) {
+    fail(fmt::format("{} is {}, but must be a whole number from 0 to {}", what, fields_[field],
+                     largest));
+  }
+  return static_cast<int>(value);
+}
+
+void TextTable::fail(const std::string& cause) const { throw InputError(file_, line_, cause); }
+
+std::vector<std::string> lower_case_words(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) {
+    c = c == '#' ? ' ' : static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  }
+  std::vector<std::string_view> words;
+  split(lower, true, words);
+  return {words.begin(), words.end()};
+}
+
+}  // namespace ohmlens
