@@ -1,0 +1,28 @@
+#pragma once
+
+#include "ohmlens/meshes/domain.h"
+
+namespace ohmlens {
+
+/// Lagrange elements on a mesh, for unit conductivity. A column of `stiffness` or `mass` holds one
+/// cell's matrix.
+struct FiniteElements {
+  struct FarFace {
+    int cell;
+    Position centre;
+    Position normal;  // outward
+    Vector mass;      // over the face, in the cell's unknowns
+  };
+
+  int n_unknowns = 0;
+  Eigen::MatrixXi unknowns;  // a column for each cell
+  Matrix stiffness;
+  Matrix mass;
+  std::vector<FarFace> far_faces;
+  std::vector<int> unknown_of_vertex;
+};
+
+/// Degree 1 or 2, on triangles, tetrahedra, rectangles or bricks.
+FiniteElements finite_elements(const Domain& domain, int degree);
+
+}  // namespace ohmlens

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+
+#include "ohmlens/base/types.h"
+
+namespace ohmlens {
+
+/// Right-hand sides or solutions, stored by rows so that SIMD lanes run across the columns. Rows
+/// are padded with zeros to whole cache lines.
+class Block {
+ public:
+  static constexpr Index alignment = 8;
+
+  Block() = default;
+  /// All zero.
+  Block(Index rows, Index columns)
+      : values_(RowMatrix::Zero(rows, (columns + alignment - 1) / alignment * alignment)),
+        columns_(columns) {}
+
+  Index columns() const { return columns_; }
+  Index padded_columns() const { return values_.cols(); }
+  double* row(Index index) { return values_.data() + index * values_.cols(); }
+  const double* row(Index index) const { return values_.data() + index * values_.cols(); }
+  auto matrix() { return values_.leftCols(columns_); }
+  auto matrix() const { return values_.leftCols(columns_); }
+
+ private:
+  RowMatrix values_;
+  Index columns_ = 0;
+};
+
+/// A solve is one right-hand side for one matrix, so in 2.5D a source costs one per wavenumber.
+struct SolveCounts {
+  std::atomic<std::size_t> factorizations = 0;
+  std::atomic<std::size_t> solves = 0;
+};
+
+/// The inverse of one matrix, set up on construction. All work on the PDE is counted here.
+class LinearSolver {
+ public:
+  virtual ~LinearSolver() = default;
+
+  /// Replaces the right-hand sides by the solutions.
+  void solve(Block& block) const {
+    counts_.solves += block.columns();
+    solve_in_place(block);
+  }
+
+ protected:
+  explicit LinearSolver(SolveCounts& counts) : counts_(counts) { ++counts.factorizations; }
+
+ private:
+  virtual void solve_in_place(Block& block) const = 0;
+
+  SolveCounts& counts_;
+};
+
+}  // namespace ohmlens
