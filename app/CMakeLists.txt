@@ -1,0 +1,12 @@
+ohmlens_layer(app
+  SOURCES command_line.cpp expression.cpp figure.cpp info.cpp invert.cpp model_png.cpp model_vtu.cpp
+          parameter_file.cpp parameter_table.cpp problem.cpp progress.cpp result_folder.cpp run.cpp
+          simulate.cpp spelling.cpp tables.cpp true_model.cpp
+  PUBLIC ohmlens::inverse nlohmann_json::nlohmann_json
+  PRIVATE Boost::headers CLI11::CLI11 dealii PkgConfig::cairo
+          VTK::CommonCore VTK::CommonDataModel VTK::IOXML)
+target_compile_definitions(ohmlens_app PRIVATE OHMLENS_VERSION="${PROJECT_VERSION}")
+
+add_executable(ohmlens main.cpp)
+target_link_libraries(ohmlens PRIVATE ohmlens::app)
+set_target_properties(ohmlens PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,146 @@
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include "ohmlens/app/commands.h"
+#include "ohmlens/app/parameter_file.h"
+#include "ohmlens/base/input_error.h"
+
+namespace ohmlens {
+namespace {
+
+struct Arguments {
+  std::vector<std::string> data_files;
+  std::string parameter_file;
+  std::vector<std::string> assignments;
+  std::string output_directory;
+  std::string seed;
+  std::string threads;
+  bool overwrite = false;
+  bool quiet = false;
+  bool json = false;
+};
+
+void add_options(CLI::App& app, Arguments& arguments) {
+  app.add_option("-p,--parameters", arguments.parameter_file, "Read settings from a parameter file")
+      ->type_name("FILE.prm");
+  app.add_option("--set", arguments.assignments,
+                 "Set one parameter; repeatable, and beats the file")
+      ->type_name("'Section/Key=value'")
+      ->allow_extra_args(false);
+  app.add_option("-o,--output", arguments.output_directory, "Output folder (default: NAME-result)")
+      ->type_name("DIR");
+  app.add_option("--seed", arguments.seed, "Seed of noise and sampling")->type_name("N");
+  app.add_option("--threads", arguments.threads, "Number of threads (default: every core)")
+      ->type_name("N");
+  app.add_flag("--overwrite", arguments.overwrite, "Replace an earlier result");
+  app.add_flag("--quiet", arguments.quiet, "Print only warnings and errors");
+}
+
+Settings settings_of(const Arguments& arguments, const std::string& run_file) {
+  Settings settings;
+  for (const std::string& file : {run_file, arguments.parameter_file}) {
+    if (!file.empty()) {
+      read_parameter_file(file, settings);
+    }
+  }
+  std::vector<std::string> assignments = arguments.assignments;
+  for (const auto& [key, value] :
+       {std::pair("Seed=", arguments.seed), std::pair("Threads=", arguments.threads)}) {
+    if (!value.empty()) {
+      assignments.push_back(key + value);
+    }
+  }
+  for (const std::string& assignment : assignments) {
+    set_parameter(assignment, settings);
+  }
+  if (arguments.data_files.size() > 1) {
+    throw InputError("this version takes one survey file at a time");
+  }
+  if (!arguments.data_files.empty()) {
+    settings.data_file = arguments.data_files[0];
+  }
+  if (!arguments.output_directory.empty()) {
+    settings.output_directory = arguments.output_directory;
+  }
+  settings.overwrite = settings.overwrite || arguments.overwrite;
+  settings.quiet = settings.quiet || arguments.quiet;
+  return settings;
+}
+
+void execute(const std::string& command, const Arguments& arguments, const std::string& run_file) {
+  Settings settings = settings_of(arguments, run_file);
+  if (command == "parameters") {
+    fmt::print("{}", format_parameters(settings));
+    return;
+  }
+  if (command == "info") {
+    info_command(settings.data_file, arguments.json);
+    return;
+  }
+  if (command != "run") {
+    settings.command = command;
+  }
+  if (settings.output_directory.empty()) {
+    const std::filesystem::path source = command == "run"             ? run_file
+                                         : settings.data_file.empty() ? arguments.parameter_file
+                                                                      : settings.data_file;
+    settings.output_directory = source.stem().string() + "-result";
+  }
+  (settings.command == "invert" ? invert_command : simulate_command)(settings);
+}
+
+int parse_and_execute(int argc, const char* const* argv) {
+  CLI::App app("Recovers the conductivity of the ground from electrode measurements.", "ohmlens");
+  app.set_version_flag("--version", "ohmlens " OHMLENS_VERSION);
+  app.require_subcommand(0, 1);
+  Arguments arguments;
+  std::string run_file;
+  const auto add_command = [&](const char* name, const char* description) {
+    CLI::App* command = app.add_subcommand(name, description);
+    add_options(*command, arguments);
+    return command;
+  };
+  add_command("invert", "From a survey file to a model")
+      ->add_option("DATA", arguments.data_files, "The survey, in the unified format");
+  add_command("simulate", "Readings for Model/Layers or Model/Conductivity")
+      ->add_option("SURVEY", arguments.data_files, "The survey; it needs only the columns a b m n");
+  add_command("run", "Whatever a parameter file says")
+      ->add_option("FILE", run_file, "A .prm file; paths in it are relative to it")
+      ->required();
+  CLI::App* info = add_command("info", "What a file holds, and what is suspect in it");
+  info->add_option("DATA", arguments.data_files, "The survey")->required();
+  info->add_flag("--json", arguments.json, "Print JSON");
+  add_command("parameters", "Every parameter with its default and meaning, as a .prm file");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  if (app.get_subcommands().empty()) {
+    fmt::print(stderr, "{}", app.help());
+    return 2;
+  }
+  execute(app.get_subcommands()[0]->get_name(), arguments, run_file);
+  return 0;
+}
+
+}  // namespace
+
+int run_command_line(int argc, const char* const* argv) {
+  const auto fail = [](const char* cause, int status) {
+    std::cerr << "ohmlens: " << cause << '\n';
+    return status;
+  };
+  try {
+    const int status = parse_and_execute(argc, argv);
+    return std::fflush(stdout) == 0 ? status : fail("cannot write to standard output", 1);
+  } catch (const InputError& error) {
+    return fail(error.what(), 2);
+  } catch (const std::bad_alloc&) {
+    return fail("out of memory; raise Mesh/Cell size or lower Mesh/Refinement", 1);
+  } catch (const std::exception& error) {
+    return fail(error.what(), 1);
+  }
+}
+
+}  // namespace ohmlens

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "ohmlens/app/settings.h"
+
+namespace ohmlens {
+
+void invert_command(const Settings& settings);
+void simulate_command(const Settings& settings);
+void info_command(const std::string& file, bool as_json);
+
+/// The whole program. Returns the exit status: 0 for a result, 2 for bad input, 1 otherwise.
+int run_command_line(int argc, const char* const* argv);
+
+}  // namespace ohmlens

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "ohmlens/base/types.h"
+
+namespace ohmlens {
+
+using Colour = std::array<double, 3>;  // red, green and blue from 0 to 1
+using Pixel = Eigen::Vector2d;         // from the top left corner
+
+inline constexpr Colour ink{0.13, 0.13, 0.13};
+
+/// A perceptually uniform scale from dark blue (0) to yellow (1).
+Colour scale_colour(double fraction);
+
+/// A white picture, drawn with Cairo.
+class Figure {
+ public:
+  Figure(int width, int height);
+  ~Figure();
+
+  /// Without smoothing, so that neighbouring polygons leave no seams.
+  void fill(std::span<const Pixel> polygon, const Colour& colour);
+  void stroke(std::span<const Pixel> line);
+  void dot(const Pixel& centre, double radius);
+  /// `anchor` is the point of the text's box that lies at `place`: (0, 0) is its top left corner
+  /// and (1, 1) its bottom right. Upright text reads from the bottom.
+  void text(const std::string& text, const Pixel& place, const Pixel& anchor, bool upright = false);
+  std::string png() const;
+
+ private:
+  struct Canvas;
+  std::unique_ptr<Canvas> canvas_;
+};
+
+/// Maps an interval of values to one of pixels.
+struct Axis {
+  double low;
+  double high;
+  double first_pixel;
+  double last_pixel;
+  std::string label;
+  bool logarithmic = false;
+
+  /// 0 at `low` and 1 at `high`.
+  double fraction(double value) const;
+  double pixel(double value) const {
+    return first_pixel + fraction(value) * (last_pixel - first_pixel);
+  }
+  /// Round values, at least about `least_gap` pixels apart.
+  std::vector<double> ticks(double least_gap) const;
+};
+
+/// A box with ticks and labels at its bottom and left.
+void draw_axes(Figure& figure, const Axis& horizontal, const Axis& vertical);
+
+/// A horizontal bar whose upper edge is at the pixel row `top`.
+void draw_colour_bar(Figure& figure, const Axis& values, double top);
+
+}  // namespace ohmlens

@@ -1,0 +1,73 @@
+#include "ohmlens/app/commands.h"
+#include "ohmlens/app/problem.h"
+#include "ohmlens/app/progress.h"
+#include "ohmlens/inverse/appraisal.h"
+#include "ohmlens/inverse/gauss_newton.h"
+#include "ohmlens/inverse/subsampled_gauss_newton.h"
+#include "ohmlens/inverse/synthetic.h"
+
+namespace ohmlens {
+namespace {
+
+bool is_sampled(const Settings& settings) { return settings.method == "subsampled-gauss-newton"; }
+
+MisfitOptions misfit_options(const Problem& problem, const Settings& settings) {
+  static const std::map<std::string, SourceSampling> samplings{
+      {"subset", SourceSampling::subset},
+      {"hutchinson", SourceSampling::hutchinson},
+      {"gaussian", SourceSampling::gaussian}};
+  MisfitOptions options = problem.misfit;
+  if (is_sampled(settings)) {
+    options.sampling = samplings.at(settings.sampling);
+  }
+  return options;
+}
+
+Fit minimize(const Misfit& misfit, const Problem& problem, const Settings& settings,
+             const Observer& observer) {
+  const Smoothness smoothness(problem.domain.parameter_mesh);
+  if (is_sampled(settings)) {
+    const SubsampledOptions options{{.max_iterations = settings.sampled_cg_iterations},
+                                    static_cast<std::uint64_t>(settings.seed)};
+    return subsampled_gauss_newton(misfit, smoothness, problem.start, settings.stopping, options,
+                                   observer);
+  }
+  return gauss_newton(misfit, smoothness, problem.start, settings.stopping, observer);
+}
+
+}  // namespace
+
+void invert_command(const Settings& settings) {
+  Run run(settings);
+  const Problem problem =
+      settings.reference_case == "none" ? profile_problem(run) : reference_problem(run);
+  const SolveCounts& counts = problem.forward->counts();
+  const Misfit misfit(*problem.forward, problem.protocol, problem.data, problem.map,
+                      misfit_options(problem, settings));
+  Progress progress(run, counts);
+  const Fit fit = minimize(misfit, problem, settings, std::ref(progress));
+
+  const Vector conductivity = problem.map.conductivity(fit.x);
+  Result result{.survey = problem.survey,
+                .data = problem.data,
+                .geometric_factors = problem.geometric_factors,
+                .predicted = fit.misfit->predicted(),
+                .model = {problem.domain.parameter_mesh,
+                          conductivity,
+                          {},
+                          problem.profile ? problem.profile->electrodes : problem.survey.electrodes,
+                          problem.profile},
+                .outcome = fit.outcome,
+                .iterations = fit.iterations,
+                .pde_solves = counts.solves,
+                .factorizations = counts.factorizations,
+                .files = {{"history.csv", progress.history_csv()}}};
+  result.model.coverage = coverage(*fit.misfit, problem.domain, conductivity);
+  result.coverage_solves = counts.solves - result.pde_solves;
+  if (problem.true_conductivity) {
+    result.model_error = model_error(conductivity, *problem.true_conductivity);
+  }
+  run.finish(std::move(result));
+}
+
+}  // namespace ohmlens

@@ -1,0 +1,223 @@
+#include "ohmlens/app/parameter_file.h"
+
+#include <boost/algorithm/string.hpp>
+#include <deal.II/base/parameter_handler.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "ohmlens/app/parameter_table.h"
+#include "ohmlens/app/spelling.h"
+#include "ohmlens/base/input_error.h"
+#include "ohmlens/survey/text_table.h"
+
+namespace ohmlens {
+namespace {
+
+namespace patterns = dealii::Patterns;
+
+/// A parameter in deal.II's terms.
+struct Binding {
+  std::shared_ptr<const patterns::PatternBase> pattern;
+  std::string allowed;
+  std::string value;
+  std::function<void(const std::string&)> assign;
+};
+
+template <class Value>
+Binding bind_value(Value* value, const patterns::PatternBase& pattern, const std::string& allowed) {
+  // ParameterHandler::add_parameter would round numbers to six digits.
+  return {pattern.clone(), allowed, fmt::format("{}", *value), [value](const std::string& text) {
+            *value = patterns::Tools::Convert<Value>::to_value(text);
+          }};
+}
+
+struct Binder {
+  Binding operator()(const Parameter::Bounded<double>& number) const {
+    return bind_value(number.value, patterns::Double(number.least, number.most),
+                      fmt::format("a number from {} to {}", number.least, number.most));
+  }
+  Binding operator()(const Parameter::Bounded<int>& number) const {
+    return bind_value(number.value, patterns::Integer(number.least, number.most),
+                      fmt::format("a whole number from {} to {}", number.least, number.most));
+  }
+  Binding operator()(const Parameter::Text& text) const {
+    return text.choices.empty() ? bind_value(text.value, patterns::Anything(), "")
+                                : bind_value(text.value, patterns::Selection(text.choices),
+                                             boost::replace_all_copy(text.choices, "|", ", "));
+  }
+  Binding operator()(bool* flag) const { return bind_value(flag, patterns::Bool(), "true, false"); }
+};
+
+std::string section_of(const std::string& key) {
+  return key.find('/') == std::string::npos ? "" : key.substr(0, key.find('/'));
+}
+
+/// deal.II's ParameterHandler, bound to a Settings, with errors in the user's terms.
+class Parameters {
+ public:
+  explicit Parameters(Settings& settings) {
+    for (const Parameter& parameter : parameter_table(settings)) {
+      const Binding binding = std::visit(Binder(), parameter.target);
+      const std::string section = section_of(parameter.key);
+      const std::string name = parameter.key.substr(parameter.key.find('/') + 1);
+      if (!section.empty()) {
+        handler_.enter_subsection(section);
+        sections_.push_back(section);
+      }
+      handler_.declare_entry(
+          name, binding.value, *binding.pattern,
+          parameter.meaning +
+              (binding.allowed.empty() ? "" : " Allowed: " + binding.allowed + "."));
+      handler_.add_action(name, binding.assign);
+      if (!section.empty()) {
+        handler_.leave_subsection();
+      }
+      keys_.push_back(parameter.key);
+      bindings_.push_back(binding);
+    }
+  }
+
+  void parse(const std::string& file, const std::string& text) {
+    std::istringstream stream(text);
+    try {
+      handler_.parse_input(stream, file);
+    } catch (const dealii::ExceptionBase&) {
+      if (stream.eof()) {
+        throw InputError(file, R"(the last "subsection" has no "end")");
+      }
+      const std::string parsed = text.substr(0, stream.tellg());  // ends with the line at fault
+      throw InputError(file, static_cast<int>(std::ranges::count(parsed, '\n')), explain(parsed));
+    }
+  }
+
+  void set(const std::string& key, const std::string& value) const {
+    if (const std::optional<std::string> fault = fault_of(key, value)) {
+      throw InputError(*fault);
+    }
+    find(key)->assign(value);
+  }
+
+  std::string print() const {
+    std::ostringstream stream;
+    handler_.print_parameters(
+        stream, dealii::ParameterHandler::PRM | dealii::ParameterHandler::KeepDeclarationOrder);
+    return stream.str();
+  }
+
+ private:
+  const Binding* find(const std::string& key) const {
+    const auto found = std::ranges::find(keys_, key);
+    return found == keys_.end() ? nullptr : &bindings_[found - keys_.begin()];
+  }
+
+  std::optional<std::string> fault_of(const std::string& key, const std::string& value) const {
+    const Binding* binding = find(key);
+    if (binding == nullptr) {
+      return fmt::format(R"(unknown parameter "{}"; did you mean "{}"?)", key,
+                         nearest_name(key, keys_));
+    }
+    if (!binding->pattern->match(value)) {
+      return fmt::format(R"({} cannot be "{}"; allowed: {})", key, value, binding->allowed);
+    }
+    return std::nullopt;
+  }
+
+  /// What is wrong with the last line of a text.
+  std::string explain(const std::string& text) const {
+    std::string section;
+    std::string line;
+    const auto after = [&](const std::string& word) -> std::optional<std::string> {
+      return boost::istarts_with(line, word)
+                 ? std::optional(boost::trim_copy(line.substr(word.size())))
+                 : std::nullopt;
+    };
+    std::istringstream lines(text);
+    for (std::string next; std::getline(lines, next);) {
+      section = after("end") ? "" : after("subsection").value_or(section);
+      line = boost::trim_copy(next.substr(0, next.find('#')));
+    }
+    if (const auto name = after("subsection"); name && !section.empty()) {
+      return fmt::format(R"(the subsection "{}" has no "end" before this one)", section);
+    }
+    if (const auto name = after("subsection"); name && std::ranges::count(sections_, *name) == 0) {
+      return fmt::format(R"(unknown subsection "{}"; did you mean "{}"?)", *name,
+                         nearest_name(*name, sections_));
+    }
+    if (const auto rest = after("set"); rest && rest->find('=') != std::string::npos) {
+      const std::string name = boost::trim_copy(rest->substr(0, rest->find('=')));
+      if (const auto fault = fault_of(section.empty() ? name : section + "/" + name,
+                                      boost::trim_copy(rest->substr(rest->find('=') + 1)))) {
+        return *fault;
+      }
+    }
+    return fmt::format(
+        R"(cannot read "{}"; a line is "set Key = value", "subsection Name" or that one's "end")",
+        line);
+  }
+
+  dealii::ParameterHandler handler_;
+  std::vector<std::string> keys_;
+  std::vector<Binding> bindings_;
+  std::vector<std::string> sections_;
+};
+
+/// Makes a folder the current one for a while.
+class WorkingDirectory {
+ public:
+  explicit WorkingDirectory(const std::filesystem::path& folder) {
+    std::filesystem::current_path(folder);
+  }
+  ~WorkingDirectory() {
+    std::error_code ignored;
+    std::filesystem::current_path(previous_, ignored);
+  }
+
+ private:
+  std::filesystem::path previous_ = std::filesystem::current_path();
+};
+
+// The .prm syntax has no way to keep a # from starting a comment.
+constexpr auto escaped_hash = "%23";
+
+}  // namespace
+
+void read_parameter_file(const std::filesystem::path& file, Settings& settings) {
+  const std::string text = read_text(file);
+  const std::filesystem::path folder = file.parent_path();
+  std::string data_file = std::exchange(settings.data_file, "");
+  std::string output_directory = std::exchange(settings.output_directory, "");
+  {
+    const WorkingDirectory scope(folder.empty() ? "." : folder);  // for `include` lines
+    Parameters(settings).parse(file, text);
+  }
+  const auto resolve = [&](std::string& path, const std::string& before) {
+    if (path.size() > 1 && path.front() == '"' && path.back() == '"') {
+      path = path.substr(1, path.size() - 2);
+    }
+    if (!path.empty() && !std::filesystem::exists(folder / path)) {
+      boost::replace_all(path, escaped_hash, "#");
+    }
+    path = path.empty() ? before : (folder / path).string();
+  };
+  resolve(settings.data_file, data_file);
+  resolve(settings.output_directory, output_directory);
+}
+
+void set_parameter(const std::string& assignment, Settings& settings) {
+  const std::size_t equals = assignment.find('=');
+  if (equals == std::string::npos) {
+    throw InputError(fmt::format(R"(--set needs "Section/Key=value", not "{}")", assignment));
+  }
+  std::string value = boost::trim_copy(assignment.substr(equals + 1));
+  std::ranges::replace(value, '\n', ' ');
+  Parameters(settings).set(boost::trim_copy(assignment.substr(0, equals)), value);
+}
+
+std::string format_parameters(Settings settings) {
+  boost::replace_all(settings.data_file, "#", escaped_hash);
+  return Parameters(settings).print();
+}
+
+}  // namespace ohmlens

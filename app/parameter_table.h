@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "ohmlens/app/settings.h"
+
+namespace ohmlens {
+
+/// A member of Settings with its name, range and meaning.
+struct Parameter {
+  template <class Value>
+  struct Bounded {
+    Value* value;
+    Value least;
+    Value most;
+  };
+  struct Text {
+    std::string* value;
+    std::string choices;  // separated by |; empty for any text
+  };
+
+  std::string key;  // Section/Key
+  std::variant<Bounded<double>, Bounded<int>, Text, bool*> target;
+  std::string meaning;
+};
+
+/// Every parameter, in the order of the documentation, pointing into `settings`.
+std::vector<Parameter> parameter_table(Settings& settings);
+
+}  // namespace ohmlens

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "ohmlens/app/run.h"
+
+namespace ohmlens {
+
+/// Everything that an inversion starts from.
+struct Problem {
+  Survey survey;
+  Protocol protocol;
+  Observations data;
+  std::optional<Profile> profile;
+  Domain domain;
+  std::unique_ptr<ForwardModel> forward;
+  Vector geometric_factors;  // of a profile
+  ParameterMap map;
+  MisfitOptions misfit;
+  Vector start;
+  std::optional<Vector> true_conductivity;
+};
+
+/// The survey of Data/File. One without values gets them from the true model.
+Problem profile_problem(Run& run);
+
+/// The generated survey of Reference case/Name.
+Problem reference_problem(Run& run);
+
+/// Reads Data/File and notes its size.
+Survey read_survey(Run& run);
+
+/// Sets up the forward model and notes its size. Refuses it if the fields of `n_sources` sources
+/// and `n_jacobian_rows` rows of a Jacobian would not fit in the machine's memory.
+std::unique_ptr<ForwardModel> forward_model(Run& run, Discretization discretization,
+                                            Index n_sources, Index n_jacobian_rows);
+
+}  // namespace ohmlens

@@ -1,0 +1,88 @@
+#include "ohmlens/app/result_folder.h"
+
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+
+#include "ohmlens/base/input_error.h"
+
+namespace ohmlens {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr auto summary = "summary.json";
+/// Not simulated.ohm: it is the input of later runs, so an inversion in the same folder keeps it.
+constexpr std::array result_files{summary,         "model.vtu",    "model.csv",   "model.png",
+                                  "predicted.csv", "apparent.csv", "history.csv", "parameters.prm"};
+
+void write_file(const fs::path& path, const std::string& contents) {
+  std::ofstream stream(path, std::ios::binary);
+  stream << contents;
+  stream.close();
+  if (!stream) {
+    throw std::runtime_error(
+        fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
+  }
+}
+
+}  // namespace
+
+ResultFolder::ResultFolder(fs::path folder, bool overwrite)
+    : folder_(std::move(folder)), overwrite_(overwrite) {
+  fs::path existing = fs::absolute(folder_);
+  std::error_code ignored;
+  while (!fs::exists(existing, ignored)) {
+    existing = existing.parent_path();
+  }
+  if (!fs::is_directory(existing)) {
+    throw InputError(existing, "this is a file, so it cannot hold the output");
+  }
+  if (access(existing.c_str(), W_OK | X_OK) != 0) {
+    throw InputError(existing,
+                     fmt::format("cannot write the output here: {}", std::strerror(errno)));
+  }
+  for (const char* name : result_files) {
+    refuse_to_replace(name);
+  }
+}
+
+void ResultFolder::refuse_to_replace(const std::string& name) const {
+  if (!overwrite_ && fs::exists(folder_ / name)) {
+    throw InputError(folder_,
+                     fmt::format("holds an earlier result ({}); choose another folder with "
+                                 "-o, or replace it with --overwrite",
+                                 name));
+  }
+}
+
+void ResultFolder::write(const std::map<std::string, std::string>& files) const {
+  const fs::path staging = folder_ / fmt::format(".partial-{}", getpid());
+  fs::create_directories(staging);
+  try {
+    for (const auto& [name, contents] : files) {
+      refuse_to_replace(name);
+      write_file(staging / name, contents);
+    }
+  } catch (...) {
+    std::error_code ignored;
+    fs::remove_all(staging, ignored);
+    throw;
+  }
+  // The summary goes first and comes last, so a folder that has one holds one whole result.
+  for (const char* name : result_files) {
+    fs::remove(folder_ / name);
+  }
+  for (const auto& [name, contents] : files) {
+    if (name != summary) {
+      fs::rename(staging / name, folder_ / name);
+    }
+  }
+  fs::rename(staging / summary, folder_ / summary);
+  fs::remove(staging);
+}
+
+}  // namespace ohmlens

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+
+namespace ohmlens {
+
+/// The output folder of a run. An earlier result stays whole until all of the new one is on disk.
+class ResultFolder {
+ public:
+  /// Fails at once if the folder cannot be written, or holds a result that may not be replaced.
+  ResultFolder(std::filesystem::path folder, bool overwrite);
+
+  const std::filesystem::path& path() const { return folder_; }
+  /// Contents by file name.
+  void write(const std::map<std::string, std::string>& files) const;
+
+ private:
+  void refuse_to_replace(const std::string& name) const;
+
+  std::filesystem::path folder_;
+  bool overwrite_;
+};
+
+}  // namespace ohmlens

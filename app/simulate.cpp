@@ -1,0 +1,64 @@
+#include "ohmlens/app/commands.h"
+#include "ohmlens/app/problem.h"
+#include "ohmlens/app/simulation.h"
+#include "ohmlens/app/true_model.h"
+#include "ohmlens/base/input_error.h"
+#include "ohmlens/forward/profile_forward.h"
+#include "ohmlens/inverse/synthetic.h"
+#include "ohmlens/survey/unified.h"
+
+namespace ohmlens {
+
+Simulation simulate_survey(Run& run, const Survey& survey, const Profile& profile) {
+  const Settings& settings = run.settings();
+  Simulation simulation{mesh_ground(profile, survey, settings.mesh, true_ground(settings))};
+  const Protocol protocol = protocol_of(survey);
+  const auto forward =
+      forward_model(run, discretize_profile(simulation.ground.domain, profile, survey),
+                    std::ssize(electrodes_in(protocol.currents)), 0);
+  simulation.readings = simulate(*forward, protocol, simulation.ground.conductivity);
+  simulation.geometric_factors = geometric_factors(*forward, profile, survey);
+  simulation.pde_solves = forward->counts().solves;
+  simulation.factorizations = forward->counts().factorizations;
+
+  const Vector noisy = with_noise(simulation.readings,
+                                  settings.noise * simulation.readings.cwiseAbs(), settings.seed);
+  simulation.survey = survey;
+  for (Index i = 0; i < noisy.size(); ++i) {
+    const double factor = simulation.geometric_factors[i];
+    simulation.survey.readings[i] = {
+        .electrodes = survey.readings[i].electrodes,
+        .resistance = noisy[i],
+        .apparent_resistivity = factor * noisy[i],
+        .geometric_factor = factor,
+        .relative_error = settings.noise > 0 ? settings.noise : missing,
+        .line = survey.readings[i].line};
+  }
+  return simulation;
+}
+
+void simulate_command(const Settings& settings) {
+  Run run(settings);
+  if (settings.reference_case != "none") {
+    throw InputError("a reference case makes its own readings; invert it instead");
+  }
+  const Survey survey = read_survey(run);
+  const Profile profile = profile_of(survey);
+  run.note(profile.notes);
+  const Simulation simulation = simulate_survey(run, survey, profile);
+  const Observations data =
+      observations_of(survey.has_values() ? survey : simulation.survey, settings.relative_error);
+  const Mesh& mesh = simulation.ground.domain.parameter_mesh;
+  run.finish({.survey = survey,
+              .data = data,
+              .geometric_factors = simulation.geometric_factors,
+              .predicted = simulation.readings,
+              .model = {mesh, simulation.ground.conductivity.head(mesh.n_cells()),
+                        Vector::Constant(mesh.n_cells(), missing), profile.electrodes, profile},
+              .outcome = {Status::converged, "the readings were simulated"},
+              .pde_solves = simulation.pde_solves,
+              .factorizations = simulation.factorizations,
+              .files = {{"simulated.ohm", format_unified(simulation.survey)}}});
+}
+
+}  // namespace ohmlens

@@ -1,0 +1,64 @@
+#include "ohmlens/app/tables.h"
+
+#include <fmt/compile.h>
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "ohmlens/app/model_view.h"
+
+namespace ohmlens {
+namespace {
+
+/// Ends each value with a comma.
+void append(std::string& text, std::initializer_list<double> values, int digits = 9) {
+  for (const double value : values) {
+    fmt::format_to(std::back_inserter(text), FMT_COMPILE("{:.{}g},"),
+                   std::isnan(value) ? missing : value, digits);
+  }
+}
+
+void append(std::string& text, const Quadrupole& electrodes) {
+  const auto [a, b, m, n] = electrodes;
+  fmt::format_to(std::back_inserter(text), FMT_COMPILE("{},{},{},{},"), a + 1, b + 1, m + 1, n + 1);
+}
+
+double prediction(const Observations& data, const Vector& predicted, Index i) {
+  return data.flaws[i] == Flaw::not_measurable ? missing : predicted[i];
+}
+
+}  // namespace
+
+std::string predicted_csv(const Survey& survey, const Observations& data, const Vector& predicted) {
+  std::string text = "a,b,m,n,observed,predicted,error,used\n";
+  for (Index i = 0; i < predicted.size(); ++i) {
+    append(text, survey.readings[i].electrodes);
+    append(text, {data.values[i], prediction(data, predicted, i), data.errors[i]});
+    text += data.used(i) ? "1\n" : "0\n";
+  }
+  return text;
+}
+
+std::string apparent_csv(const Survey& survey, const Observations& data, const Vector& predicted,
+                         const Vector& factors) {
+  std::string text = "a,b,m,n,factor,observed,predicted\n";
+  for (Index i = 0; i < predicted.size(); ++i) {
+    append(text, survey.readings[i].electrodes);
+    append(text, {factors[i], factors[i] * data.values[i], factors[i] * predicted[i]});
+    text.back() = '\n';
+  }
+  return text;
+}
+
+std::string model_csv(const ModelView& model) {
+  std::string text = "x,y,z,size,resistivity,coverage\n";
+  for (int cell = 0; cell < model.mesh.n_cells(); ++cell) {
+    const Position centre = model.to_user(model.mesh.centre(cell));
+    append(text, {centre.x(), centre.y(), centre.z()}, 12);  // map coordinates need them
+    append(text, {model.mesh.size(cell), 1 / model.conductivity[cell], model.coverage[cell]});
+    text.back() = '\n';
+  }
+  return text;
+}
+
+}  // namespace ohmlens

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "ohmlens/survey/observations.h"
+
+namespace ohmlens {
+
+/// a,b,m,n,observed,predicted,error,used, in ohms.
+std::string predicted_csv(const Survey& survey, const Observations& data, const Vector& predicted);
+
+/// a,b,m,n,factor,observed,predicted: the geometric factors and apparent resistivities.
+std::string apparent_csv(const Survey& survey, const Observations& data, const Vector& predicted,
+                         const Vector& factors);
+
+}  // namespace ohmlens

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "ohmlens/inverse/smoothness.h"
+#include "ohmlens/solver/objective.h"
+
+namespace ohmlens {
+
+/// What the weight of the roughness should achieve on the linearized problem.
+struct StepGoal {
+  double misfit;
+  double least_weight;
+  Index n_readings;
+};
+
+struct RegularizedStep {
+  Vector direction;
+  double weight;
+  double predicted_misfit;
+  /// The goal was given up, since a closer fit would only model the readings' own scatter.
+  bool at_noise_level;
+  int cg_iterations;
+};
+
+/// The Gauss-Newton step for misfit + weight x roughness(departure), where `departure` is the
+/// model less its reference. One preconditioned CG run serves all weights. The weight is the
+/// largest that meets the goal (the discrepancy principle), but not below the one that maximizes
+/// the Bayesian evidence with the scale of the errors unknown (Akaike's ABIC).
+RegularizedStep regularized_step(Evaluation& misfit, const Smoothness& smoothness,
+                                 const Vector& departure, const StepGoal& goal);
+
+}  // namespace ohmlens

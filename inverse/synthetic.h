@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+
+#include "ohmlens/survey/observations.h"
+
+namespace ohmlens {
+
+/// Adds Gaussian noise with the given standard deviations.
+Vector with_noise(const Vector& clean, const Vector& deviations, std::uint64_t seed);
+
+/// Noisy readings with one error for all: `level` times their root mean square.
+Observations with_uniform_noise(const Vector& clean, double level, std::uint64_t seed);
+
+/// |log sigma - log sigma*| / |log sigma* - mean log sigma*| over the cells; NaN for a uniform
+/// truth.
+double model_error(const Vector& conductivity, const Vector& truth);
+
+}  // namespace ohmlens
