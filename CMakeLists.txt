@@ -12,7 +12,9 @@ option(OHMLENS_TESTS "Build the tests" ON)
 
 # Strict ISO mode would otherwise forbid fused multiply-adds in the AVX2 kernels.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
-                    -ffp-contract=fast)
+                    -ffp-contract=fast -fopenmp-simd)
+# Each library that is loaded for nothing adds to the start-up time.
+add_link_options(LINKER:--as-needed)
 
 include(cmake/Dependencies.cmake)
 include(cmake/Layer.cmake)

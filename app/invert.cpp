@@ -32,14 +32,15 @@ Fit minimize(const Misfit& misfit, const Problem& problem, const Settings& setti
     return subsampled_gauss_newton(misfit, smoothness, problem.start, settings.stopping, options,
                                    observer);
   }
-  return gauss_newton(misfit, smoothness, problem.start, settings.stopping, observer);
+  return gauss_newton(misfit, smoothness, problem.start, settings.stopping,
+                      settings.set_aside_outliers ? Outliers::set_aside : Outliers::keep, observer);
 }
 
 }  // namespace
 
 void invert_command(const Settings& settings) {
   Run run(settings);
-  const Problem problem =
+  Problem problem =
       settings.reference_case == "none" ? profile_problem(run) : reference_problem(run);
   const SolveCounts& counts = problem.forward->counts();
   const Misfit misfit(*problem.forward, problem.protocol, problem.data, problem.map,
@@ -47,22 +48,22 @@ void invert_command(const Settings& settings) {
   Progress progress(run, counts);
   const Fit fit = minimize(misfit, problem, settings, std::ref(progress));
 
+  for (const Index reading : fit.outliers) {
+    problem.data.flaws[reading] = Flaw::outlier;
+  }
+  run.note(notes_on(Flaw::outlier, problem.data, problem.survey));
+
+  Result result{problem.survey, problem.data, problem.geometric_factors, fit.misfit->predicted(),
+                fit.outcome};
+  result.iterations = fit.iterations;
+  result.pde_solves = counts.solves;
+  result.factorizations = counts.factorizations;
+  result.files["history.csv"] = progress.history_csv();
   const Vector conductivity = problem.map.conductivity(fit.x);
-  Result result{.survey = problem.survey,
-                .data = problem.data,
-                .geometric_factors = problem.geometric_factors,
-                .predicted = fit.misfit->predicted(),
-                .model = {problem.domain.parameter_mesh,
-                          conductivity,
-                          {},
-                          problem.profile ? problem.profile->electrodes : problem.survey.electrodes,
-                          problem.profile},
-                .outcome = fit.outcome,
-                .iterations = fit.iterations,
-                .pde_solves = counts.solves,
-                .factorizations = counts.factorizations,
-                .files = {{"history.csv", progress.history_csv()}}};
-  result.model.coverage = coverage(*fit.misfit, problem.domain, conductivity);
+  result.model = {problem.domain.parameter_mesh, conductivity,
+                  coverage(*fit.misfit, problem.domain, conductivity),
+                  problem.profile ? problem.profile->electrodes : problem.survey.electrodes,
+                  problem.profile};
   result.coverage_solves = counts.solves - result.pde_solves;
   if (problem.true_conductivity) {
     result.model_error = model_error(conductivity, *problem.true_conductivity);

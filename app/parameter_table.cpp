@@ -52,6 +52,9 @@ std::vector<Parameter> parameter_table(Settings& settings) {
        "gauss-newton ends within 5% of it, and subsampled-gauss-newton at or below it."},
       {"Inversion/Max iterations", Integer{&settings.stopping.max_iterations, 0, 100'000},
        "The run then ends with the status `budget`."},
+      {"Inversion/Set aside outliers", &settings.set_aside_outliers,
+       "Whether gauss-newton, when it cannot reach the target, leaves out the readings that lie "
+       "more than five times the common scatter from a robust fit."},
 
       {"Sampling/Sources", Text{&settings.sampling, "subset|hutchinson|gaussian"},
        "How subsampled-gauss-newton samples: some of the sources, or mixtures of all of them with "

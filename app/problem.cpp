@@ -6,6 +6,7 @@
 #include "ohmlens/app/true_model.h"
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/forward/profile_forward.h"
+#include "ohmlens/forward/simulate.h"
 #include "ohmlens/inverse/appraisal.h"
 #include "ohmlens/inverse/synthetic.h"
 #include "ohmlens/meshes/box_domain.h"

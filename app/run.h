@@ -18,8 +18,8 @@ struct Result {
   const Observations& data;
   const Vector& geometric_factors;  // empty where there are none
   Vector predicted;
-  ModelView model;
   Outcome outcome;
+  ModelView model;
   int iterations = 0;
   std::size_t pde_solves = 0;
   std::size_t factorizations = 0;

@@ -32,6 +32,7 @@ struct Settings {
 
   std::string method = "auto";
   Stopping stopping;
+  bool set_aside_outliers = true;
   std::string sampling = "subset";
   int sampled_cg_iterations = 20;
 

@@ -1,3 +1,5 @@
+#include "ohmlens/forward/simulate.h"
+
 #include "ohmlens/app/commands.h"
 #include "ohmlens/app/problem.h"
 #include "ohmlens/app/simulation.h"
@@ -14,8 +16,7 @@ Simulation simulate_survey(Run& run, const Survey& survey, const Profile& profil
   Simulation simulation{mesh_ground(profile, survey, settings.mesh, true_ground(settings))};
   const Protocol protocol = protocol_of(survey);
   const auto forward =
-      forward_model(run, discretize_profile(simulation.ground.domain, profile, survey),
-                    std::ssize(electrodes_in(protocol.currents)), 0);
+      forward_model(run, discretize_profile(simulation.ground.domain, profile, survey), 0, 0);
   simulation.readings = simulate(*forward, protocol, simulation.ground.conductivity);
   simulation.geometric_factors = geometric_factors(*forward, profile, survey);
   simulation.pde_solves = forward->counts().solves;
@@ -49,16 +50,14 @@ void simulate_command(const Settings& settings) {
   const Observations data =
       observations_of(survey.has_values() ? survey : simulation.survey, settings.relative_error);
   const Mesh& mesh = simulation.ground.domain.parameter_mesh;
-  run.finish({.survey = survey,
-              .data = data,
-              .geometric_factors = simulation.geometric_factors,
-              .predicted = simulation.readings,
-              .model = {mesh, simulation.ground.conductivity.head(mesh.n_cells()),
-                        Vector::Constant(mesh.n_cells(), missing), profile.electrodes, profile},
-              .outcome = {Status::converged, "the readings were simulated"},
-              .pde_solves = simulation.pde_solves,
-              .factorizations = simulation.factorizations,
-              .files = {{"simulated.ohm", format_unified(simulation.survey)}}});
+  const Outcome outcome{Status::converged, "the readings were simulated"};
+  Result result{survey, data, simulation.geometric_factors, simulation.readings, outcome};
+  result.model = {mesh, simulation.ground.conductivity.head(mesh.n_cells()),
+                  Vector::Constant(mesh.n_cells(), missing), profile.electrodes, profile};
+  result.pde_solves = simulation.pde_solves;
+  result.factorizations = simulation.factorizations;
+  result.files["simulated.ohm"] = format_unified(simulation.survey);
+  run.finish(std::move(result));
 }
 
 }  // namespace ohmlens

@@ -8,75 +8,97 @@
 namespace ohmlens {
 namespace {
 
-OHMLENS_SIMD_KERNEL double dot(const float* row, const double* v, Index size) {
-  constexpr Index width = 32;  // independent sums hide the latency of an addition
-  std::array<double, width> sums{};
-  Index j = 0;
-  for (; j + width <= size; j += width) {
-    for (Index lane = 0; lane < width; ++lane) {
-      sums[lane] += row[j + lane] * v[j + lane];
-    }
+/// Rows are read in groups, which keeps more memory requests in flight and shares each load of the
+/// vector. A short last group repeats its last row.
+constexpr Index group_size = 4;
+using Group = std::array<const float*, group_size>;
+using GroupValues = Eigen::Matrix<double, group_size, 1>;
+
+Group group_at(const CompactMatrix::Storage& entries, Index first) {
+  Group rows{};
+  for (Index i = 0; i < group_size; ++i) {
+    rows[i] = entries.row(std::min(first + i, entries.rows() - 1)).data();
   }
-  for (Index lane = 0; j + lane < size; ++lane) {
-    sums[lane] += row[j + lane] * v[j + lane];
-  }
-  double total = 0;
-  for (const double sum : sums) {
-    total += sum;
-  }
-  return total;
+  return rows;
 }
 
-OHMLENS_SIMD_KERNEL void add_multiple(double factor, const float* row, double* sum, Index size) {
+/// Zero beyond the end.
+GroupValues values_at(const Vector& values, Index first) {
+  const Index count = std::min(group_size, values.size() - first);
+  GroupValues group = GroupValues::Zero();
+  group.head(count) = values.segment(first, count);
+  return group;
+}
+
+OHMLENS_SIMD_KERNEL GroupValues dots(const Group& rows, const Vector& v) {
+  const double* x = v.data();
+  double a = 0;
+  double b = 0;
+  double c = 0;
+  double d = 0;
+#pragma omp simd reduction(+ : a, b, c, d)
+  for (Index j = 0; j < v.size(); ++j) {
+    a += rows[0][j] * x[j];
+    b += rows[1][j] * x[j];
+    c += rows[2][j] * x[j];
+    d += rows[3][j] * x[j];
+  }
+  return {a, b, c, d};
+}
+
+OHMLENS_SIMD_KERNEL void add_combination(const GroupValues& factors, const Group& rows, double* sum,
+                                         Index size) {
+  const auto [a, b, c, d] = std::array{factors[0], factors[1], factors[2], factors[3]};
   for (Index j = 0; j < size; ++j) {
-    sum[j] += factor * row[j];
+    sum[j] += a * rows[0][j] + b * rows[1][j] + c * rows[2][j] + d * rows[3][j];
   }
 }
 
-/// Sums what add_row(i, sum) adds for each row, in an order that is the same for any thread count.
-template <class AddRow>
-Vector sum_over_rows(const CompactMatrix::Storage& entries, const AddRow& add_row) {
-  const Index n_parts = std::clamp<Index>(entries.rows() / 128, 2, 64);
+/// Sums what add(first row, sum) adds for each group, in the same order for any number of threads.
+template <class Add>
+Vector sum_over_groups(const CompactMatrix::Storage& entries, const Add& add) {
+  const Index n_groups = (entries.rows() + group_size - 1) / group_size;
+  const Index n_parts = 2 * std::clamp<Index>(n_groups / 64, 1, 16);
   Matrix sums(entries.cols(), n_parts);
   parallel_for(n_parts, [&](Index part) {
     sums.col(part).setZero();
-    for (Index i = entries.rows() * part / n_parts; i < entries.rows() * (part + 1) / n_parts;
-         ++i) {
-      add_row(i, sums.col(part).data());
+    for (Index group = n_groups * part / n_parts; group < n_groups * (part + 1) / n_parts;
+         ++group) {
+      add(group * group_size, sums.col(part).data());
     }
   });
-  return sums.rowwise().sum();
+  return sums * Vector::Ones(n_parts);
 }
 
 }  // namespace
 
 Vector CompactMatrix::times(const Vector& v) const {
   Vector product(entries_.rows());
-  parallel_ranges(entries_.rows(), 128, [&](Index begin, Index end) {
-    for (Index i = begin; i < end; ++i) {
-      product[i] = dot(entries_.row(i).data(), v.data(), v.size());
-    }
+  parallel_ranges(entries_.rows(), group_size, [&](Index begin, Index end) {
+    product.segment(begin, end - begin) = dots(group_at(entries_, begin), v).head(end - begin);
   });
   return product;
 }
 
 Vector CompactMatrix::transpose_times(const Vector& w) const {
-  return sum_over_rows(entries_, [&](Index i, double* sum) {
-    add_multiple(w[i], entries_.row(i).data(), sum, entries_.cols());
+  return sum_over_groups(entries_, [&](Index first, double* sum) {
+    add_combination(values_at(w, first), group_at(entries_, first), sum, entries_.cols());
   });
 }
 
 Vector CompactMatrix::normal_times(const Vector& weights, const Vector& v) const {
-  return sum_over_rows(entries_, [&](Index i, double* sum) {
-    const float* row = entries_.row(i).data();
-    add_multiple(weights[i] * dot(row, v.data(), v.size()), row, sum, v.size());
+  return sum_over_groups(entries_, [&](Index first, double* sum) {
+    const Group rows = group_at(entries_, first);
+    add_combination(values_at(weights, first).cwiseProduct(dots(rows, v)), rows, sum, v.size());
   });
 }
 
 Vector CompactMatrix::normal_diagonal(const Vector& weights) const {
-  return sum_over_rows(entries_, [&](Index i, double* sum) {
-    Eigen::Map<Eigen::RowVectorXd>(sum, entries_.cols()) +=
-        weights[i] * entries_.row(i).cast<double>().cwiseAbs2();
+  return sum_over_groups(entries_, [&](Index first, double* sum) {
+    for (Index i = first; i < std::min(first + group_size, entries_.rows()); ++i) {
+      Eigen::Map<Eigen::RowVectorXd>(sum, entries_.cols()) +=
+          weights[i] * entries_.row(i).cast<double>().cwiseAbs2();
+    }
   });
 }
 

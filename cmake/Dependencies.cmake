@@ -13,7 +13,9 @@ set(CGAL_DO_NOT_WARN_ABOUT_CMAKE_BUILD_TYPE ON)
 set(CGAL_DATA_DIR unused)
 find_package(CGAL REQUIRED)
 
-find_package(VTK 9 REQUIRED COMPONENTS CommonCore CommonDataModel IOXML)
+# Where ParaView's Python package rules out Debian's VTK, ParaView's own copy serves.
+file(GLOB paraview_vtk /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/cmake/paraview-*/vtk)
+find_package(VTK 9 REQUIRED COMPONENTS CommonCore CommonDataModel IOXML PATHS ${paraview_vtk})
 
 find_path(CHOLMOD_INCLUDE_DIR cholmod.h PATH_SUFFIXES suitesparse REQUIRED)
 find_library(CHOLMOD_LIBRARY cholmod REQUIRED)

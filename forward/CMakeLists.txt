@@ -1,6 +1,6 @@
 ohmlens_layer(forward
   SOURCES adjoint_response.cpp cholesky.cpp discretization.cpp finite_elements.cpp
-          forward_model.cpp profile_forward.cpp reciprocal_response.cpp superposition.cpp
-          wavenumbers.cpp
+          forward_model.cpp profile_forward.cpp reciprocal_response.cpp simulate.cpp
+          superposition.cpp wavenumbers.cpp
   PUBLIC ohmlens::meshes
   PRIVATE Boost::headers cholmod dealii)

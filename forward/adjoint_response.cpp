@@ -107,8 +107,4 @@ std::unique_ptr<Response> adjoint_response(std::shared_ptr<const System> system,
   return std::make_unique<AdjointResponse>(std::move(system), protocol);
 }
 
-Vector simulate(const ForwardModel& model, const Protocol& protocol, const Vector& conductivity) {
-  return AdjointResponse(std::make_shared<System>(model, conductivity), protocol).readings();
-}
-
 }  // namespace ohmlens

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "ohmlens/forward/response.h"
+#include "ohmlens/forward/simulate.h"
 #include "ohmlens/survey/geometric_factor.h"
 
 namespace ohmlens {

@@ -32,7 +32,4 @@ std::unique_ptr<Response> reciprocal_response(const System& system, const Protoc
 std::unique_ptr<Response> adjoint_response(std::shared_ptr<const System> system,
                                            const Protocol& protocol);
 
-/// The readings alone, by the fewest solves.
-Vector simulate(const ForwardModel& model, const Protocol& protocol, const Vector& conductivity);
-
 }  // namespace ohmlens

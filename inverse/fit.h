@@ -10,14 +10,14 @@ namespace ohmlens {
 
 struct Stopping {
   double target_chi2 = 1;
-  int max_iterations = 30;
+  int max_iterations = 50;
 };
 
 /// The start (index 0) or an accepted step. What a method does not have is NaN.
 struct Iteration {
   int index = 0;
   double chi2 = missing;
-  bool chi2_is_exact = true;  // or else estimated from a sample
+  bool chi2_is_exact = true;  // or else estimated from a sample or from the median residual
   double weight = missing;    // of the roughness
   double step_length = missing;
   int cg_iterations = 0;
@@ -41,6 +41,7 @@ struct Fit {
   int iterations;
   Vector x;
   std::unique_ptr<MisfitEvaluation> misfit;  // of all readings at x
+  std::vector<Index> outliers;               // readings that the fit set aside
 };
 
 /// The end that the observer or the iteration limit calls for, if any.

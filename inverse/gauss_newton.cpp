@@ -5,105 +5,157 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ohmlens/inverse/outliers.h"
 #include "ohmlens/inverse/regularized_step.h"
 #include "ohmlens/solver/line_search.h"
 
 namespace ohmlens {
 namespace {
-double T(const char* n, double d) {
-  const char* v = std::getenv(n);
-  return v ? std::atof(v) : d;
-}
 
 constexpr double target_tolerance = 0.05;
-const double reduction_per_step =
-    T("RED", 0.05);                    // the most that the linearization is trusted with
-const double max_change = T("MC", 5);  // of any unknown in one step
-constexpr double least_gain = 0.02;
+constexpr double least_gain = 0.02;  // of a step that counts as progress
+constexpr int max_robust_steps = 10;
+constexpr double cauchy_goal = 0.7;  // the weighted misfit of unit Gaussian residuals
 
-class GaussNewton {
+// What the linearization is trusted with in one step.
+constexpr double misfit_reduction = 0.05;
+constexpr double weight_reduction = 0.03;
+constexpr double max_change = 5;  // of any unknown
+
+/// A model on its way down.
+class Descent {
  public:
-  GaussNewton(const Misfit& misfit, const Smoothness& smoothness, const Vector& start,
-              const Stopping& stopping)
+  Descent(const Misfit& misfit, const Smoothness& smoothness, const Vector& start,
+          const Stopping& stopping, const Observer& observer)
       : misfit_(misfit),
         smoothness_(smoothness),
         start_(start),
         stopping_(stopping),
+        observer_(observer),
         x_(start),
         current_(evaluate(start)) {
     if (!current_) {
       throw std::invalid_argument("the start model has no valid conductivities");
     }
+    report({.chi2 = current_->chi2()});
   }
 
-  Fit run(const Observer& observer) {
-    Iteration iteration{.chi2 = current_->chi2(), .n_sources = misfit_.n_sources()};
-    std::optional<Outcome> outcome;
-    while (!outcome) {
-      const Control control = observer(iteration);
-      outcome = natural_end(iteration.index);
-      if (!outcome) {
-        outcome = forced_end(control, iteration.index, stopping_);
+  /// Steps until chi2 is at the target or cannot get there.
+  Outcome land() {
+    double least_misfit = current_->value();
+    for (int n_slow_steps = 0;;) {
+      const double chi2 = current_->chi2();
+      const double ratio = chi2 / stopping_.target_chi2;
+      if (std::abs(ratio - 1) <= target_tolerance) {
+        return {Status::converged, "the readings are fitted to their errors"};
       }
-      if (!outcome && !advance(iteration)) {
-        outcome = stalled();
+      if (ratio < 1 && iterations_ == 0) {
+        return {Status::converged, "the start model already fits the readings"};
+      }
+      if (n_slow_steps >= (at_noise_level_ ? 2 : 3)) {
+        return stalled();
+      }
+      if (const auto outcome = forced_end(control_, iterations_, stopping_)) {
+        return *outcome;
+      }
+      // Far from the target, the two scales of the misfit have no fixed ratio.
+      const double before = current_->value();
+      std::optional<Iteration> step = advance(ratio < 3 ? before / ratio : stopping_.target_chi2);
+      if (!step) {
+        return stalled();
+      }
+      n_slow_steps = current_->value() > (1 - least_gain) * least_misfit ? n_slow_steps + 1 : 0;
+      // After a step that went below the target, progress counts from there.
+      least_misfit = ratio < 1 ? current_->value() : std::min(least_misfit, current_->value());
+      step->chi2 = current_->chi2();
+      report(*step);
+    }
+  }
+
+  Index n_outliers() const { return (inliers().array() == 0).count(); }
+
+  /// Iteratively reweighted least squares, until nearly the same readings stand out twice.
+  void set_outliers_aside() {
+    least_weight_ = 0;
+    for (int count = 0; count < max_robust_steps && !forced_end(control_, iterations_, stopping_);
+         ++count) {
+      const Vector before = inliers();
+      const Vector residuals = current_->residuals();
+      reweight(cauchy_weights(residuals, stopping_.target_chi2));
+      std::optional<Iteration> step = advance(cauchy_goal * stopping_.target_chi2);
+      if (!step) {
+        break;
+      }
+      step->chi2 = robust_chi2(current_->residuals());
+      step->chi2_is_exact = false;
+      report(*step);
+      if ((inliers() - before).cwiseAbs().sum() <= 0.05 * n_outliers()) {
+        break;
       }
     }
-    return {*outcome, iteration.index, x_, std::move(current_)};
+    reweight(inliers());
+    least_weight_ = 0;
+  }
+
+  Fit finish(const Outcome& outcome) {
+    std::vector<Index> outliers;
+    for (Index i = 0; i < confidence_.size(); ++i) {
+      if (confidence_[i] == 0) {
+        outliers.push_back(i);
+      }
+    }
+    return {outcome, iterations_, x_, std::move(current_), outliers};
   }
 
  private:
   std::unique_ptr<MisfitEvaluation> evaluate(const Vector& x) const {
     const auto point = misfit_.point(x);
-    return point ? point->all_readings() : nullptr;
+    auto evaluation = point ? point->all_readings() : nullptr;
+    if (evaluation && confidence_.size() > 0) {
+      evaluation->reweight(confidence_);
+    }
+    return evaluation;
   }
 
-  /// The misfit on its own scale that corresponds to the target.
-  double final_goal() const {
-    const bool is_near = current_->chi2() < 3 * stopping_.target_chi2;
-    return stopping_.target_chi2 * (is_near ? current_->value() / current_->chi2() : 1);
+  Vector inliers() const { return inlier_weights(current_->residuals(), stopping_.target_chi2); }
+
+  void reweight(const Vector& confidence) {
+    confidence_ = confidence;
+    current_->reweight(confidence);
   }
 
-  std::optional<Outcome> natural_end(int iterations) const {
-    const double ratio = current_->chi2() / stopping_.target_chi2;
-    if (iterations == 0 && ratio <= 1 + target_tolerance) {
-      return Outcome{Status::converged, "the start model already fits the readings"};
-    }
-    if (std::abs(ratio - 1) <= target_tolerance) {
-      return Outcome{Status::converged, "the readings are fitted to their errors"};
-    }
-    if (n_slow_steps_ >= (at_noise_level_ ? 1 : 2)) {
-      return stalled();
-    }
-    return std::nullopt;
+  void report(Iteration iteration) {
+    iteration.index = iterations_;
+    iteration.n_sources = misfit_.n_sources();
+    control_ = observer_(iteration);
   }
 
   Outcome stalled() const {
     const double ratio = current_->chi2() / stopping_.target_chi2;
-    if (ratio <= 1 + target_tolerance) {
+    if (ratio < 1) {
       return {Status::converged, "the readings are fitted more closely than their errors ask"};
     }
     return {
         Status::stalled,
-        fmt::format("{}; the residuals are {:.2g} times those aimed at, so the errors are too "
+        fmt::format("{}; the residuals are {:.1f} times those aimed at, so the errors are too "
                     "small, some readings are bad, or the ground is not as assumed",
                     at_noise_level_ ? "a rougher model would only fit the scatter of the readings"
                                     : "further steps do not improve the fit",
                     std::sqrt(ratio))};
   }
 
-  /// False if the line search fails.
-  bool advance(Iteration& iteration) {
+  /// One step towards a misfit of `goal`; none if the line search fails.
+  std::optional<Iteration> advance(double goal) {
     const double value = current_->value();
     const RegularizedStep step = regularized_step(
         *current_, smoothness_, x_ - start_,
-        {std::max(final_goal(), reduction_per_step * value), least_weight_, misfit_.n_used()});
+        {std::max(goal, misfit_reduction * value), least_weight_, misfit_.n_used()});
     at_noise_level_ = step.at_noise_level;
 
     std::unique_ptr<MisfitEvaluation> trial;
     const auto objective_at = [&](double length) {
       const Vector x = x_ + length * step.direction;
-      trial.reset();
+      trial.reset();  // its fields go before the next are made
       trial = evaluate(x);
       return trial ? trial->value() + step.weight * smoothness_.roughness(x - start_) : infinity;
     };
@@ -112,38 +164,46 @@ class GaussNewton {
         objective_at, value + step.weight * smoothness_.roughness(x_ - start_),
         gradient.dot(step.direction),
         {.first_step = std::min(1.0, max_change / step.direction.cwiseAbs().maxCoeff()),
-         .sufficient_decrease = T("C1", 0.1),
+         .sufficient_decrease = 0.01,
          .max_trials = 6});
     if (!length) {
-      return false;
+      return std::nullopt;
     }
-    const bool is_slow = std::abs(trial->value() - value) < least_gain * value;
-    n_slow_steps_ = is_slow ? n_slow_steps_ + 1 : 0;
-    // A step that had to be shortened shows that this weight is not yet mastered.
-    least_weight_ = *length < 1 ? step.weight * T("LW1", 0.5) : step.weight * T("LW", 0);
+    // The more a step had to be shortened, the more the weight is held back.
+    least_weight_ = step.weight * (*length < 1 ? 0.2 / *length : weight_reduction);
     x_ += *length * step.direction;
     current_ = std::move(trial);
-    iteration = {iteration.index + 1, current_->chi2(),   true, step.weight, *length,
-                 step.cg_iterations,  iteration.n_sources};
-    return true;
+    ++iterations_;
+    return Iteration{
+        .weight = step.weight, .step_length = *length, .cg_iterations = step.cg_iterations};
   }
 
   const Misfit& misfit_;
   const Smoothness& smoothness_;
   const Vector& start_;
-  Stopping stopping_;
+  const Stopping& stopping_;
+  const Observer& observer_;
+  Vector confidence_;  // in each reading; empty for full confidence in all
   Vector x_;
   std::unique_ptr<MisfitEvaluation> current_;
+  int iterations_ = 0;
+  Control control_ = Control::proceed;
   double least_weight_ = 0;
-  int n_slow_steps_ = 0;
   bool at_noise_level_ = false;
 };
 
 }  // namespace
 
 Fit gauss_newton(const Misfit& misfit, const Smoothness& smoothness, const Vector& start,
-                 const Stopping& stopping, const Observer& observer) {
-  return GaussNewton(misfit, smoothness, start, stopping).run(observer);
+                 const Stopping& stopping, Outliers outliers, const Observer& observer) {
+  Descent descent(misfit, smoothness, start, stopping, observer);
+  Outcome outcome = descent.land();
+  if (outcome.status == Status::stalled && outliers == Outliers::set_aside &&
+      descent.n_outliers() > 0) {
+    descent.set_outliers_aside();
+    outcome = descent.land();
+  }
+  return descent.finish(outcome);
 }
 
 }  // namespace ohmlens

@@ -17,6 +17,7 @@ MisfitEvaluation::MisfitEvaluation(std::shared_ptr<const Experiment> experiment,
     : experiment_(std::move(experiment)),
       response_(std::move(response)),
       map_derivative_(std::move(map_derivative)),
+      weights_(experiment_->weights),
       residuals_(predicted() - experiment_->observed),
       slopes_(Vector::Ones(residuals_.size())) {
   for (Index i = 0; scale == DataScale::logarithmic && i < residuals_.size(); ++i) {
@@ -28,15 +29,26 @@ MisfitEvaluation::MisfitEvaluation(std::shared_ptr<const Experiment> experiment,
   }
 }
 
-double MisfitEvaluation::value() { return experiment_->weights.dot(residuals_.cwiseAbs2()); }
+double MisfitEvaluation::value() { return weights_.dot(residuals_.cwiseAbs2()); }
 
 double MisfitEvaluation::chi2() const {
-  return experiment_->weights.dot((predicted() - experiment_->observed).cwiseAbs2());
+  return weights_.dot((predicted() - experiment_->observed).cwiseAbs2());
+}
+
+Vector MisfitEvaluation::residuals() const {
+  return (experiment_->weights.array() > 0)
+      .select(residuals_.cwiseQuotient(experiment_->errors), missing);
+}
+
+void MisfitEvaluation::reweight(const Vector& confidence) {
+  weights_ = experiment_->weights.cwiseProduct(confidence);
+  weights_ /= weights_.dot(experiment_->errors.cwiseAbs2());
+  gradient_.reset();
 }
 
 const Vector& MisfitEvaluation::gradient() {
   if (!gradient_) {
-    const Vector pulls = experiment_->weights.array() * slopes_.array() * residuals_.array();
+    const Vector pulls = weights_.array() * slopes_.array() * residuals_.array();
     gradient_ = 2 * map_derivative_.cwiseProduct(response_->transpose_times(pulls));
   }
   return *gradient_;
@@ -46,14 +58,12 @@ Vector MisfitEvaluation::apply(Curvature curvature, const Vector& v) {
   if (curvature != Curvature::gauss_newton) {
     throw std::invalid_argument("the misfit provides only Gauss-Newton curvature");
   }
-  return 2 * map_derivative_.cwiseProduct(
-                 response_->normal_times(experiment_->weights.cwiseProduct(slopes_.cwiseAbs2()),
-                                         map_derivative_.cwiseProduct(v)));
+  return 2 * map_derivative_.cwiseProduct(response_->normal_times(
+                 weights_.cwiseProduct(slopes_.cwiseAbs2()), map_derivative_.cwiseProduct(v)));
 }
 
 Vector MisfitEvaluation::sensitivity() {
-  return response_->normal_diagonal(experiment_->weights.cwiseProduct(slopes_.cwiseAbs2()))
-      .cwiseSqrt();
+  return response_->normal_diagonal(weights_.cwiseProduct(slopes_.cwiseAbs2())).cwiseSqrt();
 }
 
 MisfitPoint::MisfitPoint(const Misfit& misfit, const Vector& conductivity, Vector map_derivative)

@@ -42,6 +42,10 @@ class MisfitEvaluation : public Evaluation {
   const Vector& predicted() const { return response_->readings(); }
   /// The mean of ((predicted - observed) / error)^2, whatever the scale of the fit.
   double chi2() const;
+  /// Each residual over its error; NaN for a reading that the experiment does not use.
+  Vector residuals() const;
+  /// Scales the experiment's weights by one factor for each reading, keeping the misfit a mean.
+  void reweight(const Vector& confidence);
   /// For each parameter, the root mean square of d(residual / error) / d sigma.
   Vector sensitivity();
 
@@ -49,6 +53,7 @@ class MisfitEvaluation : public Evaluation {
   std::shared_ptr<const Experiment> experiment_;
   std::unique_ptr<Response> response_;
   Vector map_derivative_;
+  Vector weights_;
   Vector residuals_;
   Vector slopes_;  // d residual / d predicted
   std::optional<Vector> gradient_;

@@ -19,15 +19,18 @@ constexpr double side_margin = 2;  // of the parameter region, in electrode spac
 
 /// About twice the median depth of investigation of the longest array.
 double depth_sensed(const Profile& profile, const Survey& survey) {
+  constexpr std::array per_length{0.45, 0.8, 1.8};  // with no, one and two remote poles
   double depth = 0;
   for (const Reading& reading : survey.readings) {
     if (is_measurable(reading.electrodes, survey.electrodes)) {
-      const std::vector<PolePair> pairs = pole_pairs(reading.electrodes);
-      const double per_length = pairs.size() == 4 ? 0.45 : pairs.size() == 2 ? 0.7 : 1.5;
-      for (const PolePair& pair : pairs) {
-        const Position offset = profile.electrodes[pair.source] - profile.electrodes[pair.receiver];
-        depth = std::max(depth, per_length * offset.norm());
+      std::vector<double> places;
+      for (const int electrode : reading.electrodes.all()) {
+        if (electrode != remote) {
+          places.push_back(profile.electrodes[electrode].x());
+        }
       }
+      const auto [left, right] = std::ranges::minmax(places);
+      depth = std::max(depth, per_length[4 - places.size()] * (right - left));
     }
   }
   return depth;

@@ -78,18 +78,6 @@ void restore_signs(Observations& data, const Vector& factors) {
   }
 }
 
-void note_flaws(Observations& data, const Survey& survey) {
-  for (const Flaw flaw :
-       {Flaw::not_measurable, Flaw::marked_invalid, Flaw::no_value, Flaw::wrong_sign}) {
-    if (const auto first = std::ranges::find(data.flaws, flaw); first != data.flaws.end()) {
-      data.notes.push_back(fmt::format("Set aside {} of {} readings, the first on line {}: {}.",
-                                       std::ranges::count(data.flaws, flaw), data.flaws.size(),
-                                       survey.readings[first - data.flaws.begin()].line,
-                                       describe(flaw)));
-    }
-  }
-}
-
 void assign_errors(Observations& data, const Survey& survey, double relative_error) {
   if (relative_error > 0) {
     data.errors = relative_error * data.values.cwiseAbs();
@@ -125,9 +113,21 @@ std::string describe(Flaw flaw) {
       return "zero, missing or not finite";
     case Flaw::wrong_sign:
       return "negative apparent resistivity";
+    case Flaw::outlier:
+      return "outliers, more than five times the common scatter from the model";
     default:
       return "used";
   }
+}
+
+std::vector<std::string> notes_on(Flaw flaw, const Observations& data, const Survey& survey) {
+  const auto first = std::ranges::find(data.flaws, flaw);
+  if (first == data.flaws.end()) {
+    return {};
+  }
+  return {fmt::format("Set aside {} of {} readings, the first on line {}: {}.",
+                      std::ranges::count(data.flaws, flaw), data.flaws.size(),
+                      survey.readings[first - data.flaws.begin()].line, describe(flaw))};
 }
 
 Index Observations::n_used() const { return std::ranges::count(flaws, Flaw::none); }
@@ -162,7 +162,10 @@ Observations observations_of(const Survey& survey, double relative_error) {
     }
   }
   assign_errors(data, survey, relative_error);
-  note_flaws(data, survey);
+  for (const Flaw flaw :
+       {Flaw::not_measurable, Flaw::marked_invalid, Flaw::no_value, Flaw::wrong_sign}) {
+    std::ranges::move(notes_on(flaw, data, survey), std::back_inserter(data.notes));
+  }
   return data;
 }
 

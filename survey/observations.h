@@ -7,7 +7,7 @@
 namespace ohmlens {
 
 /// Why a reading is set aside.
-enum class Flaw { none, not_measurable, marked_invalid, no_value, wrong_sign };
+enum class Flaw { none, not_measurable, marked_invalid, no_value, wrong_sign, outlier };
 
 std::string describe(Flaw flaw);
 
@@ -23,6 +23,9 @@ struct Observations {
   /// The mean of ((predicted - observed) / error)^2 over the readings used.
   double chi2(const Vector& predicted) const;
 };
+
+/// How many readings have the flaw and where the first is; nothing if none has it.
+std::vector<std::string> notes_on(Flaw flaw, const Observations& data, const Survey& survey);
 
 /// The resistances and errors of a surface survey. A positive `relative_error` replaces the
 /// file's errors; with neither, the error is 3%, plus 100 microvolts where the current is known.
