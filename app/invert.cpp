@@ -59,9 +59,9 @@ void invert_command(const Settings& settings) {
   result.pde_solves = counts.solves;
   result.factorizations = counts.factorizations;
   result.files["history.csv"] = progress.history_csv();
-  const Vector conductivity = problem.map.conductivity(fit.x);
-  result.model = {problem.domain.parameter_mesh, conductivity,
-                  coverage(*fit.misfit, problem.domain, conductivity),
+  const Mesh mesh = problem.domain.model_mesh();
+  const Vector conductivity = problem.map.conductivity(fit.x).head(mesh.n_cells());
+  result.model = {mesh, conductivity, coverage(*fit.misfit, mesh, conductivity),
                   problem.profile ? problem.profile->electrodes : problem.survey.electrodes,
                   problem.profile};
   result.coverage_solves = counts.solves - result.pde_solves;

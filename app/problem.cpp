@@ -76,18 +76,19 @@ Problem profile_problem(Run& run) {
   }
   problem.protocol = protocol_of(survey);
   problem.domain = profile_domain(profile, survey, settings.mesh);
-  const Mesh& mesh = problem.domain.parameter_mesh;
   if (settings.has_model()) {
     const Ground ground = true_ground(settings);
     problem.true_conductivity = at_cell_centres(
-        mesh, [&](const Position& point) { return ground.conductivity_at(profile, point); });
+        problem.domain.model_mesh(),
+        [&](const Position& point) { return ground.conductivity_at(profile, point); });
   }
   problem.forward =
       forward_model(run, discretize_profile(problem.domain, profile, survey),
                     std::ssize(electrodes_in(problem.protocol)), std::ssize(survey.readings));
   problem.geometric_factors = geometric_factors(*problem.forward, profile, survey);
-  problem.start = Vector::Constant(
-      mesh.n_cells(), std::log(median_conductivity(problem.data, problem.geometric_factors)));
+  problem.start =
+      Vector::Constant(problem.domain.parameter_mesh.n_cells(),
+                       std::log(median_conductivity(problem.data, problem.geometric_factors)));
   return problem;
 }
 

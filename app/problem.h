@@ -16,7 +16,7 @@ struct Problem {
   ParameterMap map;
   MisfitOptions misfit;
   Vector start;
-  std::optional<Vector> true_conductivity;
+  std::optional<Vector> true_conductivity;  // of the model's cells
 };
 
 /// The survey of Data/File. One without values gets them from the true model.

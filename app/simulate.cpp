@@ -49,7 +49,7 @@ void simulate_command(const Settings& settings) {
   const Simulation simulation = simulate_survey(run, survey, profile);
   const Observations data =
       observations_of(survey.has_values() ? survey : simulation.survey, settings.relative_error);
-  const Mesh& mesh = simulation.ground.domain.parameter_mesh;
+  const Mesh mesh = simulation.ground.domain.model_mesh();
   const Outcome outcome{Status::converged, "the readings were simulated"};
   Result result{survey, data, simulation.geometric_factors, simulation.readings, outcome};
   result.model = {mesh, simulation.ground.conductivity.head(mesh.n_cells()),

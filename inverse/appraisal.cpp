@@ -7,12 +7,12 @@
 
 namespace ohmlens {
 
-Vector coverage(MisfitEvaluation& misfit, const Domain& domain, const Vector& conductivity) {
-  Vector sizes = Vector::Zero(conductivity.size());
-  for (int cell = 0; cell < domain.forward_mesh.n_cells(); ++cell) {
-    sizes[domain.parameter_of_cell[cell]] += domain.forward_mesh.size(cell);
+Vector coverage(MisfitEvaluation& misfit, const Mesh& mesh, const Vector& conductivity) {
+  Vector values = misfit.sensitivity().head(mesh.n_cells());
+  for (int cell = 0; cell < mesh.n_cells(); ++cell) {
+    values[cell] *= conductivity[cell] / mesh.size(cell);
   }
-  return misfit.sensitivity().cwiseProduct(conductivity).cwiseQuotient(sizes);
+  return values;
 }
 
 double median_conductivity(const Observations& data, const Vector& geometric_factors) {

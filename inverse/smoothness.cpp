@@ -8,7 +8,7 @@ struct Smoothness::Factor : Eigen::SimplicialLDLT<SparseMatrix> {};
 
 Smoothness::Smoothness(const Mesh& mesh) : factor_(std::make_unique<Factor>()) {
   std::vector<Triplet> entries;
-  for (const auto& [first, second, size, centre] : inner_faces(mesh)) {
+  for (const auto& [first, second, size] : inner_faces(mesh)) {
     const double coupling = size / (mesh.centre(first) - mesh.centre(second)).norm();
     entries.insert(entries.end(), {{first, first, coupling},
                                    {second, second, coupling},

@@ -37,6 +37,7 @@ Domain box_domain(int dimension, int cells_per_side, int subdivisions,
                   const std::vector<Position>& electrodes) {
   const int side = cells_per_side * subdivisions;
   Domain domain{unit_grid(dimension, side), unit_grid(dimension, cells_per_side)};
+  domain.n_model_cells = domain.parameter_mesh.n_cells();
   for (int cell = 0; cell < domain.forward_mesh.n_cells(); ++cell) {
     domain.parameter_of_cell.push_back(
         number_of(point_of(cell, side) / subdivisions, cells_per_side));

@@ -9,9 +9,11 @@ namespace ohmlens {
 /// Everything geometric that a forward model needs.
 struct Domain {
   Mesh forward_mesh;
-  /// The region of interest. Cells of the forward mesh nest in its cells or lie outside it.
+  /// Covers the same ground, and the cells of the forward mesh nest in its cells.
   Mesh parameter_mesh;
-  /// For each forward cell: the parameter cell that holds it, or the nearest one.
+  /// The first parameter cells form the model that users see. The rest pad it towards infinity.
+  int n_model_cells = 0;
+  /// For each forward cell: the parameter cell that holds it.
   std::vector<int> parameter_of_cell;
   /// For each electrode: its vertex of the forward mesh, or -1 if no reading uses it.
   std::vector<int> electrode_vertices;
@@ -20,6 +22,8 @@ struct Domain {
   std::function<bool(const Position&)> is_far;
   /// Where the sources appear to be, seen from the far boundary.
   Position centre = Position::Zero();
+
+  Mesh model_mesh() const { return submesh(parameter_mesh, first_numbers(n_model_cells)); }
 };
 
 }  // namespace ohmlens

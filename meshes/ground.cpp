@@ -1,7 +1,6 @@
 #include "ohmlens/meshes/ground.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "ohmlens/meshes/refinement.h"
 
@@ -10,17 +9,6 @@ namespace {
 
 double depth_of(const Profile& profile, const Position& point) {
   return profile.terrain.height_at(point.x()) - point.y();
-}
-
-bool triangle_holds(const Mesh& mesh, int cell, const Position& point) {
-  for (int corner = 0; corner < 3; ++corner) {
-    const Position from = mesh.vertices[mesh.cell(cell)[corner]] - point;
-    const Position to = mesh.vertices[mesh.cell(cell)[(corner + 1) % 3]] - point;
-    if (from.x() * to.y() < from.y() * to.x()) {
-      return false;
-    }
-  }
-  return true;
 }
 
 /// Returns the conductivity of each forward cell.
@@ -78,12 +66,12 @@ GroundModel mesh_ground(const Profile& profile, const Survey& survey, const Mesh
                                                  ? cut_bodies(domain, profile, ground)
                                                  : cut_layers(domain, profile, ground);
   const Mesh& mesh = domain.forward_mesh;
-  std::vector<int> cells(mesh.n_cells());
-  std::iota(cells.begin(), cells.end(), 0);
+  std::vector<int> cells = first_numbers(mesh.n_cells());
   const auto outside = std::stable_partition(cells.begin(), cells.end(), [&](int cell) {
-    return triangle_holds(domain.parameter_mesh, domain.parameter_of_cell[cell], mesh.centre(cell));
+    return domain.parameter_of_cell[cell] < domain.n_model_cells;
   });
-  domain.parameter_mesh = submesh(mesh, {cells.begin(), outside});
+  domain.parameter_mesh = submesh(mesh, cells);
+  domain.n_model_cells = static_cast<int>(outside - cells.begin());
   Vector ordered(mesh.n_cells());
   for (int parameter = 0; parameter < mesh.n_cells(); ++parameter) {
     domain.parameter_of_cell[cells[parameter]] = parameter;

@@ -18,7 +18,7 @@ struct Ground {
 };
 
 struct GroundModel {
-  /// Every forward cell is a parameter; those of the parameter mesh come first.
+  /// Every forward cell is a parameter cell.
   Domain domain;
   Vector conductivity;
 };

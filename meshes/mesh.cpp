@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 namespace ohmlens {
 namespace {
@@ -23,14 +24,6 @@ double measure(const Mesh& mesh, std::span<const int> corners, int dimension) {
   return std::abs(mesh.is_simplicial() ? normal.dot(edge(3)) / 6 : normal.dot(edge(4)));
 }
 
-Position mean_position(const Mesh& mesh, std::span<const int> corners) {
-  Position sum = Position::Zero();
-  for (const int vertex : corners) {
-    sum += mesh.vertices[vertex];
-  }
-  return sum / static_cast<double>(corners.size());
-}
-
 /// A simplex's face leaves out one corner; a box's fixes one bit of the corner's number.
 std::vector<int> face_corners(const Mesh& mesh, int cell, int face) {
   std::vector<int> corners;
@@ -44,7 +37,13 @@ std::vector<int> face_corners(const Mesh& mesh, int cell, int face) {
 
 }  // namespace
 
-Position Mesh::centre(int index) const { return mean_position(*this, cell(index)); }
+Position Mesh::centre(int index) const {
+  Position sum = Position::Zero();
+  for (const int vertex : cell(index)) {
+    sum += vertices[vertex];
+  }
+  return sum / corners_per_cell;
+}
 
 double Mesh::size(int index) const { return measure(*this, cell(index), dimension); }
 
@@ -76,11 +75,17 @@ std::vector<InnerFace> inner_faces(const Mesh& mesh) {
   for (std::size_t i = 1; i < sides.size(); ++i) {
     if (sides[i].key == sides[i - 1].key) {
       const std::vector<int> corners = face_corners(mesh, sides[i].cell, sides[i].face);
-      faces.push_back({sides[i - 1].cell, sides[i].cell, measure(mesh, corners, mesh.dimension - 1),
-                       mean_position(mesh, corners)});
+      faces.push_back(
+          {sides[i - 1].cell, sides[i].cell, measure(mesh, corners, mesh.dimension - 1)});
     }
   }
   return faces;
+}
+
+std::vector<int> first_numbers(int count) {
+  std::vector<int> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
 }
 
 Mesh submesh(const Mesh& mesh, const std::vector<int>& cells) {

@@ -32,10 +32,12 @@ struct InnerFace {
   int first;
   int second;
   double size;  // length or area
-  Position centre;
 };
 
 std::vector<InnerFace> inner_faces(const Mesh& mesh);
+
+/// 0, 1, ..., count - 1
+std::vector<int> first_numbers(int count);
 
 /// The given cells, in that order, with only their own vertices.
 Mesh submesh(const Mesh& mesh, const std::vector<int>& cells);

@@ -94,39 +94,15 @@ std::vector<std::vector<Position>> outlines(const Polyline& terrain, const Regio
   return {outer, inner};
 }
 
-/// Cells in the region, from left to right, become parameters; each cell outside it copies the
-/// nearest one on its edge.
-void assign_parameters(Domain& domain, const Region& region) {
-  const Mesh& mesh = domain.forward_mesh;
-  std::vector<Position> centres;
-  std::vector<int> inside;
-  for (int cell = 0; cell < mesh.n_cells(); ++cell) {
-    centres.push_back(mesh.centre(cell));
-    if (region.holds(centres[cell])) {
-      inside.push_back(cell);
-    }
-  }
-  std::ranges::stable_sort(inside, {}, [&](int cell) { return centres[cell].x(); });
-  domain.parameter_mesh = submesh(mesh, inside);
-  std::vector<int>& parameters = domain.parameter_of_cell;
-  parameters.assign(mesh.n_cells(), -1);
-  for (int parameter = 0; parameter < std::ssize(inside); ++parameter) {
-    parameters[inside[parameter]] = parameter;
-  }
-  // Midpoints of the edges, so that the cells' differing heights do not bias the choice.
-  std::vector<std::pair<int, Position>> rim;
-  for (const InnerFace& face : inner_faces(mesh)) {
-    if ((parameters[face.first] < 0) != (parameters[face.second] < 0)) {
-      rim.emplace_back(std::max(parameters[face.first], parameters[face.second]), face.centre);
-    }
-  }
-  for (int cell = 0; cell < mesh.n_cells(); ++cell) {
-    if (parameters[cell] < 0) {
-      parameters[cell] = std::ranges::min(rim, {}, [&](const auto& edge) {
-                           return (edge.second - centres[cell]).squaredNorm();
-                         }).first;
-    }
-  }
+/// Both meshes are the given one, with the cells of the region first, from left to right.
+Domain domain_on(const Mesh& mesh, const Region& region) {
+  std::vector<int> cells = first_numbers(mesh.n_cells());
+  std::ranges::stable_sort(cells, {}, [&](int cell) { return mesh.centre(cell).x(); });
+  const auto padding_cells = std::stable_partition(
+      cells.begin(), cells.end(), [&](int cell) { return region.holds(mesh.centre(cell)); });
+  const Mesh ordered = submesh(mesh, cells);
+  return {ordered, ordered, static_cast<int>(padding_cells - cells.begin()),
+          first_numbers(mesh.n_cells())};
 }
 
 void locate_electrodes(Domain& domain, const Profile& profile, const std::vector<int>& in_use) {
@@ -164,14 +140,13 @@ Domain profile_domain(const Profile& profile, const Survey& survey, const MeshOp
                                          line.right() + side_margin * spacing, depth);
   const double reach = padding * std::max(length, depth);
 
-  Domain domain;
-  domain.forward_mesh =
-      delaunay_mesh(outlines(profile.terrain, region, reach, spacing), [&](const Position& point) {
-        return region.holds(point) ? options.cell_size * line.edge_length(point, parameter_grading)
-                                   : infinity;
-      });
+  const auto parameter_edge = [&](const Position& point) {
+    return region.holds(point) ? options.cell_size * line.edge_length(point, parameter_grading)
+                               : infinity;
+  };
+  Domain domain = domain_on(
+      delaunay_mesh(outlines(profile.terrain, region, reach, spacing), parameter_edge), region);
   locate_electrodes(domain, profile, in_use);
-  assign_parameters(domain, region);
   const double scale = std::max(top_thickness, 0.01 * spacing);
   refine(domain.forward_mesh, domain.parameter_of_cell, [&](const Position& point) {
     return line.edge_length(point, forward_grading, scale) / options.refinement;
