@@ -4,6 +4,7 @@
 
 #include <array>
 #include <new>
+#include <span>
 #include <stdexcept>
 
 #include "ohmlens/base/parallel.h"
@@ -137,6 +138,12 @@ class CholeskySolver : public LinearSolver {
     cholmod_factorize(&matrix, numeric_.factor, &numeric_.common);
     numeric_.check();
     cholmod_free_work(&numeric_.common);
+    const cholmod_factor& factor = *numeric_.factor;
+    for (const int first : std::span(static_cast<const int*>(factor.p), factor.n)) {
+      if (!(static_cast<const double*>(factor.x)[first] > 0)) {  // L D L' accepts any sign
+        throw std::runtime_error("the finite-element matrix is not positive definite");
+      }
+    }
   }
 
  private:

@@ -1,0 +1,112 @@
+#include "ohmlens/forward/profile_forward.h"
+#include "ohmlens/forward/simulate.h"
+#include "ohmlens/inverse/gauss_newton.h"
+#include "ohmlens/inverse/subsampled_gauss_newton.h"
+#include "ohmlens/inverse/synthetic.h"
+#include "ohmlens/meshes/ground.h"
+#include "support.h"
+
+namespace ohmlens {
+namespace {
+
+/// A disc of 10 ohm m in 100 ohm m, simulated on a mesh of its own with 2% noise.
+struct BuriedDisc : testing::Test {
+  BuriedDisc() {
+    const GroundModel truth = mesh_ground(profile, survey, {}, ground);
+    const Vector clean = simulate(ForwardModel(discretize_profile(truth.domain, profile, survey)),
+                                  protocol, truth.conductivity);
+    data.errors = 0.02 * clean.cwiseAbs();
+    data.values = with_noise(clean, data.errors, 1);
+    data.flaws.resize(clean.size(), Flaw::none);
+  }
+
+  Fit invert(Outliers outliers = Outliers::set_aside) {
+    return gauss_newton(misfit.emplace(model, protocol, data, logarithmic_map()), smoothness, start,
+                        stopping, outliers, observer);
+  }
+
+  double error_of(const Fit& fit) const {
+    Vector truth(domain.n_model_cells);
+    for (int cell = 0; cell < truth.size(); ++cell) {
+      truth[cell] = ground.conductivity_at(profile, domain.parameter_mesh.centre(cell));
+    }
+    return model_error(fit.x.head(truth.size()).array().exp(), truth);
+  }
+
+  Survey survey = line_survey(Array::dipole_dipole, 28, 10);
+  Profile profile = profile_of(survey);
+  Protocol protocol = protocol_of(survey);
+  Ground ground{.conductivity = [](const Position& point) {
+    return (point - Position(25, 0, -4)).norm() < 3 ? 0.1 : 0.01;
+  }};
+  Observations data;
+  Domain domain = profile_domain(profile, survey);
+  ForwardModel model{discretize_profile(domain, profile, survey)};
+  Smoothness smoothness{domain.parameter_mesh};
+  Vector start = Vector::Constant(domain.parameter_mesh.n_cells(), std::log(0.015));
+  Stopping stopping;
+  Observer observer = [](const Iteration&) { return Control::proceed; };
+  std::optional<Misfit> misfit;
+};
+
+TEST_F(BuriedDisc, IsRecoveredAtTheTarget) {
+  const Fit fit = invert();
+  EXPECT_EQ(fit.outcome.status, Status::converged);
+  EXPECT_NEAR(data.chi2(fit.misfit->predicted()), 1, 0.05);
+  EXPECT_LE(fit.iterations, 6);
+  EXPECT_LT(error_of(fit), 0.6);
+  EXPECT_TRUE(fit.outliers.empty());
+}
+
+TEST_F(BuriedDisc, ErrorsThatAreTooSmallStallAtAGoodModelWithAllReadings) {
+  data.errors /= 10;
+  const Fit fit = invert();
+  EXPECT_EQ(fit.outcome.status, Status::stalled);
+  EXPECT_THAT(fit.outcome.reason, testing::HasSubstr("scatter"));
+  EXPECT_LT(error_of(fit), 0.6);
+  EXPECT_TRUE(fit.outliers.empty());
+}
+
+TEST_F(BuriedDisc, OutliersAreFoundAndLeftOut) {
+  const std::vector<Index> spoilt{10, 58, 111, 140, 199};
+  for (const Index reading : spoilt) {
+    const double factor = reading % 2 == 0 ? 20 : 0.2;
+    data.values[reading] *= factor;
+    data.errors[reading] *= factor;
+  }
+  EXPECT_EQ(invert(Outliers::keep).outcome.status, Status::stalled);
+  const Fit fit = invert();
+  EXPECT_EQ(fit.outcome.status, Status::converged);
+  EXPECT_EQ(fit.outliers, spoilt);
+  EXPECT_LT(error_of(fit), 0.6);
+}
+
+TEST_F(BuriedDisc, LargeErrorsLeaveTheStartModel) {
+  data.errors *= 1000;
+  const Fit fit = invert();
+  EXPECT_EQ(fit.outcome.status, Status::converged);
+  EXPECT_EQ(fit.x, start);
+}
+
+TEST_F(BuriedDisc, EndsAtItsBudgetOrWhenAsked) {
+  stopping.max_iterations = 1;
+  EXPECT_EQ(invert().outcome.status, Status::budget);
+  stopping.max_iterations = 9;
+  observer = [](const Iteration& iteration) {
+    return iteration.index == 1 ? Control::stop : Control::proceed;
+  };
+  const Fit fit = invert();
+  EXPECT_EQ(fit.outcome.status, Status::interrupted);
+  EXPECT_EQ(fit.iterations, 1);
+}
+
+TEST_F(BuriedDisc, SubsetsOfTheSourcesReachTheTargetToo) {
+  const Fit fit = subsampled_gauss_newton(misfit.emplace(model, protocol, data, logarithmic_map()),
+                                          smoothness, start, stopping, {}, observer);
+  EXPECT_EQ(fit.outcome.status, Status::converged);
+  EXPECT_LE(data.chi2(fit.misfit->predicted()), 1);
+  EXPECT_LT(error_of(fit), 0.8);
+}
+
+}  // namespace
+}  // namespace ohmlens

@@ -1,0 +1,65 @@
+#include "support.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "ohmlens/base/parallel.h"
+
+namespace ohmlens {
+namespace {
+
+struct Threads : testing::Environment {
+  void SetUp() override { set_thread_count(0); }
+};
+[[maybe_unused]] const auto* const threads = testing::AddGlobalTestEnvironment(new Threads);
+
+Quadrupole quadrupole(Array array, int first, int n) {
+  switch (array) {
+    case Array::dipole_dipole:
+      return {first, first + 1, first + 1 + n, first + 2 + n};
+    case Array::wenner:
+      return {first, first + 3 * n, first + n, first + 2 * n};
+    case Array::pole_dipole:
+      return {first, remote, first + n, first + n + 1};
+    default:
+      return {first, remote, first + n, remote};
+  }
+}
+
+}  // namespace
+
+Survey line_survey(Array array, int n_electrodes, int max_separation) {
+  Survey survey{.file = "line"};
+  for (int electrode = 0; electrode < n_electrodes; ++electrode) {
+    survey.electrodes.emplace_back(2 * electrode, 0, 0);
+  }
+  for (int n = 1; n <= max_separation; ++n) {
+    for (int first = 0; std::ranges::max(quadrupole(array, first, n).all()) < n_electrodes;
+         ++first) {
+      survey.readings.push_back({quadrupole(array, first, n)});
+    }
+  }
+  return survey;
+}
+
+Vector from_potentials(const Survey& survey,
+                       const std::function<double(const Position&, const Position&)>& potential) {
+  Vector readings = Vector::Zero(std::ssize(survey.readings));
+  for (Index i = 0; i < readings.size(); ++i) {
+    for (const auto [source, receiver, sign] : pole_pairs(survey.readings[i].electrodes)) {
+      readings[i] += sign * potential(survey.electrodes[source], survey.electrodes[receiver]);
+    }
+  }
+  return readings;
+}
+
+std::filesystem::path source_file(const std::string& name) {
+  return std::filesystem::path(OHMLENS_SOURCE_DIR) / name;
+}
+
+std::filesystem::path field_data(const std::string& name) {
+  const char* folder = std::getenv("OHMLENS_DATA");
+  return (folder != nullptr ? folder : source_file("../shared/data")) / name;
+}
+
+}  // namespace ohmlens
