@@ -13,6 +13,9 @@ option(OHMLENS_TESTS "Build the tests" ON)
 # Strict ISO mode would otherwise forbid fused multiply-adds in the AVX2 kernels.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
                     -ffp-contract=fast -fopenmp-simd)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict)  # false alarms in std::string's operator+
+endif()
 # Each library that is loaded for nothing adds to the start-up time.
 add_link_options(LINKER:--as-needed)
 

@@ -162,23 +162,32 @@ Reading read_reading(const Columns& columns, TextTable& table, int n_electrodes)
   return reading;
 }
 
+/// Moves to the count that stands before the first row of numbers. Titles may precede it, and may
+/// start with a number themselves.
+void find_electrode_count(TextTable& table) {
+  std::optional<TextTable> count;
+  int n_lone_numbers = 0;
+  while (table.next_row() && (!table.starts_with_number() || is_count(table))) {
+    if (is_count(table)) {
+      count = table;
+      n_lone_numbers += table.fields().size() == 1 ? 1 : 0;
+    } else if (count && lower_case_words(table.comment()) == std::vector<std::string>{"x"}) {
+      break;  // the positions will be lone numbers
+    }
+  }
+  if (!count || n_lone_numbers > 2) {
+    table.fail(
+        "expected an electrode count and positions; this version reads only the unified format");
+  }
+  table = *count;
+}
+
 }  // namespace
 
 Survey parse_unified(const std::string& file, std::string_view text) {
   Survey survey{.file = file, .format = "unified"};
   TextTable table(file, text);
-  // Titles may precede the count, and may start with a year.
-  while (next_fields(table) && !(table.starts_with_number() && table.fields().size() == 1)) {
-    if (is_count(table) && lower_case_words(table.fields()[1])[0].starts_with("electrode")) {
-      break;
-    }
-    if (table.starts_with_number() && !is_count(table)) {
-      table.fail("expected the number of electrodes: this is not a file in the unified format");
-    }
-  }
-  if (table.fields().empty()) {
-    throw InputError(file, "no electrode count found: this is not a file in the unified format");
-  }
+  find_electrode_count(table);
   read_section(table,
                positions_section("electrodes", max_electrodes, survey.electrodes, survey.buried));
   if (!is_count(table)) {

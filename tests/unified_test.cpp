@@ -54,6 +54,8 @@ TEST(Unified, GivesTheSameSurveyHoweverItIsSaved) {
         "ber dem Stollen\n2024 campaign\n" +
             clean,
         clean + "0\n",
+        "2024\n" + clean,
+        replaced(clean, "4\n# x", "4 Elektroden\n# x"),
         clean + "End of file",
         clean.substr(0, clean.size() - 1),
         replaced(clean, "a b m n r err", "C1 C2 P1 P2 R Err"),
@@ -82,13 +84,15 @@ TEST(Unified, KnowsTheOtherColumns) {
   EXPECT_EQ(parse(positions + "1\n#a b m n r ip u i\n1 2 3 4 0 9 6 2\n").readings[0].resistance, 3);
   EXPECT_EQ(parse(positions + "1\n#a m r err/Ohm\n1 3 7 0.5\n").readings[0].absolute_error, 0.5);
   EXPECT_FALSE(parse(positions + "2\n#a m r valid\n1 3 7 0\n1 4 7 1\n").readings[0].valid);
+  EXPECT_EQ(parse("2\n# x\n0\n3\n1\n1 0 2 0\n").electrodes[1], Position(3, 0, 0));
   EXPECT_FALSE(parse(positions + "1\n1 2 3 4\n").has_values());
   EXPECT_EQ(parse(clean + "2\n-5 1\n9 2\n").topography[1], Position(9, 0, 2));
 }
 
 TEST(Unified, NamesTheLineAndTheCauseOfAFault) {
   const std::vector<std::pair<std::string, std::string>> faults{
-      {"", "no electrode count"},
+      {"", "expected an electrode count"},
+      {"Title\n2.0\n1\n2\n1\n0\n3 2 100\n5 2 100\n", "only the unified format"},
       {"2000000000\n0 0\n", "f.ohm:1: the number of electrodes"},
       {replaced(clean, "2.5", "2.5x"), "f.ohm:10: \"2.5x\" in column 5 is not a number"},
       {replaced(clean, "1 0 3 4", "1 0 3 5"), "f.ohm:10: electrode n is 5"},
