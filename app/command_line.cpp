@@ -4,6 +4,7 @@
 #include "ohmlens/app/commands.h"
 #include "ohmlens/app/parameter_file.h"
 #include "ohmlens/base/input_error.h"
+#include "ohmlens/base/parallel.h"
 
 namespace ohmlens {
 namespace {
@@ -23,8 +24,11 @@ struct Arguments {
 void add_options(CLI::App& app, Arguments& arguments) {
   app.add_option("-p,--parameters", arguments.parameter_file, "Read settings from a parameter file")
       ->type_name("FILE.prm");
-  app.add_option("--set", arguments.assignments,
-                 "Set one parameter; repeatable, and beats the file")
+  const auto append = [&](const std::vector<std::string>& more) {
+    arguments.assignments.insert(arguments.assignments.end(), more.begin(), more.end());
+  };
+  app.add_option_function<std::vector<std::string>>(
+         "--set", append, "Set one parameter; repeatable, and beats the file")
       ->type_name("'Section/Key=value'")
       ->allow_extra_args(false);
   app.add_option("-o,--output", arguments.output_directory, "Output folder (default: NAME-result)")
@@ -67,12 +71,21 @@ Settings settings_of(const Arguments& arguments, const std::string& run_file) {
   return settings;
 }
 
+/// A result's own parameters.prm has the same name in every result, so its folder names the repeat.
+std::string default_folder(const std::filesystem::path& source) {
+  return source.filename() == "parameters.prm"
+             ? std::filesystem::weakly_canonical(source).parent_path().filename().string() +
+                   "-again"
+             : source.stem().string() + "-result";
+}
+
 void execute(const std::string& command, const Arguments& arguments, const std::string& run_file) {
   Settings settings = settings_of(arguments, run_file);
   if (command == "parameters") {
     fmt::print("{}", format_parameters(settings));
     return;
   }
+  set_thread_count(settings.threads);
   if (command == "info") {
     info_command(settings.data_file, arguments.json);
     return;
@@ -81,10 +94,10 @@ void execute(const std::string& command, const Arguments& arguments, const std::
     settings.command = command;
   }
   if (settings.output_directory.empty()) {
-    const std::filesystem::path source = command == "run"             ? run_file
-                                         : settings.data_file.empty() ? arguments.parameter_file
-                                                                      : settings.data_file;
-    settings.output_directory = source.stem().string() + "-result";
+    settings.output_directory =
+        default_folder(command == "run"             ? run_file
+                       : settings.data_file.empty() ? arguments.parameter_file
+                                                    : settings.data_file);
   }
   (settings.command == "invert" ? invert_command : simulate_command)(settings);
 }
@@ -95,6 +108,7 @@ int parse_and_execute(int argc, const char* const* argv) {
   app.require_subcommand(0, 1);
   Arguments arguments;
   std::string run_file;
+  add_options(app, arguments);
   const auto add_command = [&](const char* name, const char* description) {
     CLI::App* command = app.add_subcommand(name, description);
     add_options(*command, arguments);

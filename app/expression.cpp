@@ -4,6 +4,7 @@
 
 #include <iostream>
 #include <numbers>
+#include <regex>
 #include <sstream>
 
 #include "ohmlens/base/input_error.h"
@@ -16,7 +17,9 @@ std::function<double(const Position&)> conductivity_expression(const std::string
   std::ostringstream report;
   std::streambuf* const standard_error = std::cerr.rdbuf(report.rdbuf());
   try {
-    parser->initialize("x,y,z", text, {{"pi", std::numbers::pi}});
+    // Without blanks, deal.II's own & and | would take the first half of && and ||.
+    parser->initialize("x,y,z", std::regex_replace(text, std::regex(R"(&&?|\|\|?)"), " $& "),
+                       {{"pi", std::numbers::pi}});
     parser->value({});
     std::cerr.rdbuf(standard_error);
   } catch (const dealii::ExceptionBase& error) {

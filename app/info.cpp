@@ -6,7 +6,6 @@
 
 #include "ohmlens/app/commands.h"
 #include "ohmlens/base/input_error.h"
-#include "ohmlens/base/parallel.h"
 #include "ohmlens/forward/profile_forward.h"
 #include "ohmlens/survey/geometric_factor.h"
 #include "ohmlens/survey/unified.h"
@@ -16,33 +15,27 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-/// Of the first reading; NaN where neither the file nor the geometry gives it.
-double first_factor(const Survey& survey, const std::optional<Profile>& profile) {
-  const Reading& first = survey.readings[0];
-  if (std::isnormal(first.geometric_factor) ||
-      !is_measurable(first.electrodes, survey.electrodes)) {
-    return first.geometric_factor;
-  }
-  const bool is_level = std::ranges::all_of(
-      survey.electrodes, [](const Position& electrode) { return electrode.z() == 0; });
-  if (profile ? profile->is_flat() : is_level) {
-    return flat_geometric_factor(first.electrodes, survey.electrodes);
+/// Empty where the layout does not give them.
+Vector factors_of(const Survey& survey, const std::optional<Profile>& profile) {
+  const auto is_level = [](const Position& electrode) { return electrode.z() == 0; };
+  if (profile ? profile->is_flat() : std::ranges::all_of(survey.electrodes, is_level)) {
+    return flat_geometric_factors(survey);
   }
   if (!profile) {
-    return missing;
+    return {};
   }
-  const Survey single{.electrodes = survey.electrodes, .readings = {first}};
-  set_thread_count(0);
-  const ForwardModel model(discretize_profile(profile_domain(*profile, single), *profile, single));
-  return geometric_factors(model, *profile, single)[0];
+  const ForwardModel model(discretize_profile(profile_domain(*profile, survey), *profile, survey));
+  return geometric_factors(model, *profile, survey);
 }
 
-Json first_reading(const Survey& survey, const std::optional<Profile>& profile) {
+Json first_reading(const Survey& survey, const Vector& factors) {
   const Reading& first = survey.readings[0];
   const double resistance = resistance_of(first, survey.electrodes);
-  const double apparent = std::isnan(first.apparent_resistivity)
-                              ? resistance * first_factor(survey, profile)
-                              : first.apparent_resistivity;
+  const double factor = std::isnormal(first.geometric_factor) || factors.size() == 0
+                            ? first.geometric_factor
+                            : factors[0];
+  const double apparent =
+      std::isnan(first.apparent_resistivity) ? resistance * factor : first.apparent_resistivity;
   Json reading = Json::object();
   for (const auto& [name, value] : {std::pair("r", resistance), std::pair("rhoa", apparent)}) {
     if (std::isfinite(value)) {
@@ -53,29 +46,34 @@ Json first_reading(const Survey& survey, const std::optional<Profile>& profile) 
 }
 
 Json describe_survey(const Survey& survey) {
-  std::optional<Profile> profile;
-  std::vector<std::string> notes;
   Json info{{"format", survey.format},
             {"electrodes", survey.electrodes.size()},
             {"readings", survey.readings.size()}};
+  std::vector<std::string> notes = survey.notes;
+  const auto note = [&](const std::vector<std::string>& more) {
+    notes.insert(notes.end(), more.begin(), more.end());
+  };
+  Vector factors = factors_of(survey, std::nullopt);
   try {
-    profile = profile_of(survey);
-    notes = profile->notes;
+    const Profile profile = profile_of(survey);
+    note(profile.notes);
+    factors = factors_of(survey, profile);
     if (survey.has_values()) {
-      const Observations data = observations_of(survey);
+      const Observations data = observations_of(survey, factors);
       info["readings_used"] = data.n_used();
-      notes.insert(notes.end(), data.notes.begin(), data.notes.end());
+      note(data.notes);
+      note(set_aside_notes(data, survey));
     } else {
-      notes.emplace_back("The readings have no values: the file can only be simulated.");
+      note({"The readings have no values: the file can only be simulated."});
     }
   } catch (const InputError& error) {
-    notes.push_back(fmt::format("Cannot be inverted as it is: {}.", error.what()));
+    note({fmt::format("Cannot be inverted as it is: {}.", error.what())});
   }
   if (const std::size_t n_unused =
           survey.electrodes.size() - electrodes_in(protocol_of(survey)).size()) {
     notes.push_back(fmt::format("No reading uses {} of the electrodes.", n_unused));
   }
-  info["first_reading"] = first_reading(survey, profile);
+  info["first_reading"] = first_reading(survey, factors);
   info["notes"] = notes;
   return info;
 }

@@ -51,7 +51,6 @@ void invert_command(const Settings& settings) {
   for (const Index reading : fit.outliers) {
     problem.data.flaws[reading] = Flaw::outlier;
   }
-  run.note(notes_on(Flaw::outlier, problem.data, problem.survey));
 
   Result result{problem.survey, problem.data, problem.geometric_factors, fit.misfit->predicted(),
                 fit.outcome};
@@ -62,8 +61,7 @@ void invert_command(const Settings& settings) {
   const Mesh mesh = problem.domain.model_mesh();
   const Vector conductivity = problem.map.conductivity(fit.x).head(mesh.n_cells());
   result.model = {mesh, conductivity, coverage(*fit.misfit, mesh, conductivity),
-                  problem.profile ? problem.profile->electrodes : problem.survey.electrodes,
-                  problem.profile};
+                  problem.survey.electrodes, problem.profile};
   result.coverage_solves = counts.solves - result.pde_solves;
   if (problem.true_conductivity) {
     result.model_error = model_error(conductivity, *problem.true_conductivity);

@@ -25,6 +25,17 @@ Axis resistivity_axis(const Vector& conductivity, double centre) {
   return {low / widening, high * widening, centre - 250, centre + 250, "Resistivity (Ω m)", true};
 }
 
+std::vector<Position> shown_electrodes(const ModelView& model) {
+  if (!model.profile) {
+    return model.electrodes;
+  }
+  std::vector<Position> line;
+  for (const int electrode : model.profile->line) {
+    line.push_back(model.profile->electrodes[electrode]);
+  }
+  return line;
+}
+
 }  // namespace
 
 std::string model_png(const ModelView& model, const std::string& title) {
@@ -63,8 +74,9 @@ std::string model_png(const ModelView& model, const std::string& title) {
     }
     figure.fill(polygon, scale_colour(colours.fraction(1 / model.conductivity[cell])));
   }
-  for (const Position& electrode : model.electrodes) {
-    figure.dot(pixel(electrode), model.electrodes.size() > 150 ? 1.2 : 2.5);
+  const std::vector<Position> electrodes = shown_electrodes(model);
+  for (const Position& electrode : electrodes) {
+    figure.dot(pixel(electrode), electrodes.size() > 150 ? 1.2 : 2.5);
   }
   draw_axes(figure, horizontal, vertical);
   draw_colour_bar(figure, colours, top_margin + height + 62);

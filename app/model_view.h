@@ -12,7 +12,7 @@ struct ModelView {
   Mesh mesh;
   Vector conductivity;
   Vector coverage;
-  std::vector<Position> electrodes;  // in the mesh's coordinates
+  std::vector<Position> electrodes;  // as in the survey; a profile has its own
   std::optional<Profile> profile;    // none: the mesh's coordinates are the user's
 
   Position to_user(const Position& point) const {

@@ -25,7 +25,7 @@ std::vector<Parameter> parameter_table(Settings& settings) {
       {"Model/Conductivity", Text{&settings.conductivity},
        "Instead of layers: the conductivity in S/m as an expression in x, y and z, as in "
        "`if(z < -5 && x > 20, 0.1, 0.01)`."},
-      {"Model/Noise", Number{&settings.noise, 0, 1},
+      {"Model/Noise", Number{&settings.noise, 0, 0.4},
        "The relative standard deviation of the Gaussian noise on a survey's simulated readings."},
 
       {"Reference case/Name", Text{&settings.reference_case, "none|square"},
@@ -40,7 +40,8 @@ std::vector<Parameter> parameter_table(Settings& settings) {
        "Of the conductivity, in S/m. The inversion starts midway between the bounds."},
 
       {"Mesh/Depth", Number{&settings.mesh.depth, 0, 1e6},
-       "Of the model below the terrain, in m. With 0 it follows from the longest array."},
+       "Of the model below the terrain, in m; it is kept between half an electrode spacing and ten "
+       "line lengths. With 0 it follows from the longest array."},
       {"Mesh/Cell size", Number{&settings.mesh.cell_size, 0.2, 5},
        "Scales the edges of the parameter cells; 0.5 gives about four times as many."},
       {"Mesh/Refinement", Number{&settings.mesh.refinement, 0.25, 8},
@@ -53,8 +54,8 @@ std::vector<Parameter> parameter_table(Settings& settings) {
       {"Inversion/Max iterations", Integer{&settings.stopping.max_iterations, 0, 100'000},
        "The run then ends with the status `budget`."},
       {"Inversion/Set aside outliers", &settings.set_aside_outliers,
-       "Whether gauss-newton, when it cannot reach the target, leaves out the readings that lie "
-       "more than five times the common scatter from a robust fit."},
+       "Whether gauss-newton leaves out the readings that lie more than five times the common "
+       "scatter from a robust fit."},
 
       {"Sampling/Sources", Text{&settings.sampling, "subset|hutchinson|gaussian"},
        "How subsampled-gauss-newton samples: some of the sources, or mixtures of all of them with "

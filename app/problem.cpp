@@ -33,6 +33,7 @@ Survey read_survey(Run& run) {
   Survey survey = read_unified(run.settings().data_file);
   run.say(fmt::format("{}: {} electrodes, {} readings.", survey.file, survey.electrodes.size(),
                       survey.readings.size()));
+  run.note(survey.notes);
   return survey;
 }
 
@@ -68,12 +69,6 @@ Problem profile_problem(Run& run) {
     run.note({"The file has no values, so they are simulated."});
     problem.survey = simulate_survey(run, survey, profile).survey;
   }
-  problem.data = observations_of(survey, settings.relative_error);
-  run.note(problem.data.notes);
-  if (problem.data.n_used() == 0) {
-    throw InputError(survey.file, survey.readings[0].line,
-                     "no reading is usable; the first: " + describe(problem.data.flaws[0]));
-  }
   problem.protocol = protocol_of(survey);
   problem.domain = profile_domain(profile, survey, settings.mesh);
   if (settings.has_model()) {
@@ -86,6 +81,12 @@ Problem profile_problem(Run& run) {
       forward_model(run, discretize_profile(problem.domain, profile, survey),
                     std::ssize(electrodes_in(problem.protocol)), std::ssize(survey.readings));
   problem.geometric_factors = geometric_factors(*problem.forward, profile, survey);
+  problem.data = observations_of(survey, problem.geometric_factors, settings.relative_error);
+  run.note(problem.data.notes);
+  if (problem.data.n_used() == 0) {
+    throw InputError(survey.file, survey.readings[0].line,
+                     "no reading is usable; the first: " + describe(problem.data.flaws[0]));
+  }
   problem.start =
       Vector::Constant(problem.domain.parameter_mesh.n_cells(),
                        std::log(median_conductivity(problem.data, problem.geometric_factors)));

@@ -34,9 +34,10 @@ void write_file(const fs::path& path, const std::string& contents) {
 ResultFolder::ResultFolder(fs::path folder, bool overwrite)
     : folder_(std::move(folder)), overwrite_(overwrite) {
   fs::path existing = fs::absolute(folder_);
-  std::error_code ignored;
-  while (!fs::exists(existing, ignored)) {
-    existing = existing.parent_path();
+  for (std::error_code error; !fs::exists(existing, error); existing = existing.parent_path()) {
+    if (error) {
+      throw InputError(folder_, "cannot hold the output: " + error.message());
+    }
   }
   if (!fs::is_directory(existing)) {
     throw InputError(existing, "this is a file, so it cannot hold the output");
@@ -48,9 +49,17 @@ ResultFolder::ResultFolder(fs::path folder, bool overwrite)
   for (const char* name : result_files) {
     refuse_to_replace(name);
   }
+  if (fs::exists(folder_ / "parameters.prm") && !fs::exists(folder_ / summary)) {
+    throw InputError(folder_,
+                     "its parameters.prm is not part of a result, and would be replaced; choose "
+                     "another folder with -o");
+  }
 }
 
 void ResultFolder::refuse_to_replace(const std::string& name) const {
+  if (fs::is_directory(folder_ / name)) {
+    throw InputError(folder_ / name, "this folder has the name of a result file");
+  }
   if (!overwrite_ && fs::exists(folder_ / name)) {
     throw InputError(folder_,
                      fmt::format("holds an earlier result ({}); choose another folder with "

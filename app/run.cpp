@@ -36,9 +36,7 @@ Settings for_repetition(Settings settings) {
 }  // namespace
 
 Run::Run(const Settings& settings)
-    : settings_(settings), folder_(settings.output_directory, settings.overwrite) {
-  set_thread_count(settings.threads);
-}
+    : settings_(settings), folder_(settings.output_directory, settings.overwrite) {}
 
 double Run::seconds() const {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
@@ -79,7 +77,11 @@ nlohmann::ordered_json Run::summary_of(const Result& result) const {
   return summary;
 }
 
-void Run::finish(Result result) const {
+void Run::finish(Result result) {
+  for (const std::string& note : set_aside_notes(result.data, result.survey)) {
+    fmt::print(stderr, "Warning: {}\n", note);
+    notes_.push_back(note);
+  }
   const double chi2 = result.data.chi2(result.predicted);
   const std::string name = valid_utf8(std::filesystem::path(result.survey.file).filename());
   const bool is_inversion = settings_.command == "invert";
@@ -107,7 +109,7 @@ void Run::finish(Result result) const {
   folder_.write(files);
 
   if (result.outcome.status != Status::converged) {
-    fmt::print(stderr, "Warning: the target was not reached: {}.\n", result.outcome.reason);
+    fmt::print(stderr, "Warning: The target was not reached: {}.\n", result.outcome.reason);
   }
   if (!settings_.quiet) {
     if (is_inversion) {

@@ -39,7 +39,7 @@ class Run {
   void say(const std::string& line) const;
   /// Says what was assumed or found, and keeps it for the summary.
   void note(const std::vector<std::string>& notes);
-  void finish(Result result) const;
+  void finish(Result result);
 
  private:
   nlohmann::ordered_json summary_of(const Result& result) const;

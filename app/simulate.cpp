@@ -43,17 +43,26 @@ void simulate_command(const Settings& settings) {
   if (settings.reference_case != "none") {
     throw InputError("a reference case makes its own readings; invert it instead");
   }
+  if (std::error_code ignored; std::filesystem::equivalent(
+          settings.data_file, std::filesystem::path(settings.output_directory) / "simulated.ohm",
+          ignored)) {
+    throw InputError(settings.data_file,
+                     "the result would replace this survey; choose another folder with -o");
+  }
   const Survey survey = read_survey(run);
   const Profile profile = profile_of(survey);
   run.note(profile.notes);
   const Simulation simulation = simulate_survey(run, survey, profile);
-  const Observations data =
-      observations_of(survey.has_values() ? survey : simulation.survey, settings.relative_error);
+  const Observations data = observations_of(survey.has_values() ? survey : simulation.survey,
+                                            simulation.geometric_factors, settings.relative_error);
   const Mesh mesh = simulation.ground.domain.model_mesh();
   const Outcome outcome{Status::converged, "the readings were simulated"};
   Result result{survey, data, simulation.geometric_factors, simulation.readings, outcome};
-  result.model = {mesh, simulation.ground.conductivity.head(mesh.n_cells()),
-                  Vector::Constant(mesh.n_cells(), missing), profile.electrodes, profile};
+  result.model = {mesh,
+                  simulation.ground.conductivity.head(mesh.n_cells()),
+                  Vector::Constant(mesh.n_cells(), missing),
+                  {},
+                  profile};
   result.pde_solves = simulation.pde_solves;
   result.factorizations = simulation.factorizations;
   result.files["simulated.ohm"] = format_unified(simulation.survey);

@@ -13,10 +13,7 @@ Discretization discretize_profile(const Domain& domain, const Profile& profile,
 }
 
 Vector geometric_factors(const ForwardModel& model, const Profile& profile, const Survey& survey) {
-  Vector factors(std::ssize(survey.readings));
-  for (Index i = 0; i < factors.size(); ++i) {
-    factors[i] = flat_geometric_factor(survey.readings[i].electrodes, survey.electrodes);
-  }
+  Vector factors = flat_geometric_factors(survey);
   if (profile.is_flat()) {
     return factors;
   }

@@ -10,7 +10,7 @@ namespace ohmlens {
 
 struct Stopping {
   double target_chi2 = 1;
-  int max_iterations = 50;
+  int max_iterations = 60;
 };
 
 /// The start (index 0) or an accepted step. What a method does not have is NaN.

@@ -13,9 +13,12 @@ namespace ohmlens {
 namespace {
 
 constexpr double target_tolerance = 0.05;
-constexpr double least_gain = 0.02;  // of a step that counts as progress
+constexpr double least_gain = 0.02;            // of a step that counts as progress
+constexpr Index least_readings_to_judge = 30;  // with fewer, none checks another
 constexpr int max_robust_steps = 10;
-constexpr double cauchy_goal = 0.7;  // the weighted misfit of unit Gaussian residuals
+constexpr int max_rounds = 3;
+/// Well below the 0.7 of unit Gaussian residuals, so that whatever can be fitted is.
+constexpr double cauchy_goal = 0.4;
 
 // What the linearization is trusted with in one step.
 constexpr double misfit_reduction = 0.05;
@@ -42,6 +45,7 @@ class Descent {
 
   /// Steps until chi2 is at the target or cannot get there.
   Outcome land() {
+    least_weight_ = 0;
     double least_misfit = current_->value();
     for (int n_slow_steps = 0;;) {
       const double chi2 = current_->chi2();
@@ -72,29 +76,46 @@ class Descent {
     }
   }
 
-  Index n_outliers() const { return (inliers().array() == 0).count(); }
+  bool has_outliers() const {
+    return misfit_.n_used() >= least_readings_to_judge && inliers().minCoeff() == 0;
+  }
 
-  /// Iteratively reweighted least squares, until nearly the same readings stand out twice.
-  void set_outliers_aside() {
+  /// Iteratively reweighted least squares, until the weights settle.
+  void fit_robustly() {
     least_weight_ = 0;
     for (int count = 0; count < max_robust_steps && !forced_end(control_, iterations_, stopping_);
          ++count) {
-      const Vector before = inliers();
-      const Vector residuals = current_->residuals();
-      reweight(cauchy_weights(residuals, stopping_.target_chi2));
+      const Vector weights = cauchy_weights(current_->residuals(), stopping_.target_chi2);
+      if (count > 0 && (weights - confidence_).cwiseAbs().maxCoeff() < 0.4) {
+        return;
+      }
+      reweight(weights);
       std::optional<Iteration> step = advance(cauchy_goal * stopping_.target_chi2);
       if (!step) {
-        break;
+        return;
       }
       step->chi2 = robust_chi2(current_->residuals());
       step->chi2_is_exact = false;
       report(*step);
-      if ((inliers() - before).cwiseAbs().sum() <= 0.05 * n_outliers()) {
+    }
+  }
+
+  /// Readings that an outlier had dragged along come back once the model is rid of it.
+  Outcome land_without_outliers() {
+    reweight(inliers());
+    Outcome outcome = land();
+    for (int round = 1; round < max_rounds && !forced_end(control_, iterations_, stopping_);
+         ++round) {
+      // A fit that is at its target gives up no further reading.
+      const Vector kept =
+          outcome.status == Status::converged ? inliers().cwiseMax(confidence_) : inliers();
+      if (kept == confidence_) {
         break;
       }
+      reweight(kept);
+      outcome = land();
     }
-    reweight(inliers());
-    least_weight_ = 0;
+    return outcome;
   }
 
   Fit finish(const Outcome& outcome) {
@@ -147,9 +168,10 @@ class Descent {
   /// One step towards a misfit of `goal`; none if the line search fails.
   std::optional<Iteration> advance(double goal) {
     const double value = current_->value();
-    const RegularizedStep step = regularized_step(
-        *current_, smoothness_, x_ - start_,
-        {std::max(goal, misfit_reduction * value), least_weight_, misfit_.n_used()});
+    const RegularizedStep step =
+        regularized_step(*current_, smoothness_, x_ - start_,
+                         {std::max(goal, misfit_reduction * value), least_weight_, misfit_.n_used(),
+                          stopping_.target_chi2});
     at_noise_level_ = step.at_noise_level;
 
     std::unique_ptr<MisfitEvaluation> trial;
@@ -199,9 +221,9 @@ Fit gauss_newton(const Misfit& misfit, const Smoothness& smoothness, const Vecto
   Descent descent(misfit, smoothness, start, stopping, observer);
   Outcome outcome = descent.land();
   if (outcome.status == Status::stalled && outliers == Outliers::set_aside &&
-      descent.n_outliers() > 0) {
-    descent.set_outliers_aside();
-    outcome = descent.land();
+      descent.has_outliers()) {
+    descent.fit_robustly();
+    outcome = descent.land_without_outliers();
   }
   return descent.finish(outcome);
 }

@@ -9,6 +9,9 @@ namespace {
 
 constexpr double step_tolerance = 0.02;  // bounds the relative error of the model, in the R norm
 constexpr int max_cg_iterations = 1500;
+/// The stated errors count as much as this many readings. Otherwise a handful of readings could be
+/// explained away as noise.
+constexpr double trust_in_errors = 20;
 constexpr double weight_range = 1e13;
 
 /// The linearized misfit of a departure x is constant - 2 b'x + x'Ax, with A half the curvature.
@@ -27,9 +30,12 @@ class TradeOff {
 
   Choice at(double weight) const {
     Lanczos::Solution solution = lanczos_.solve(weight);
+    const auto n_readings = static_cast<double>(goal_.n_readings);
     const double objective = std::max(constant_ - solution.b_dot_x, 1e-14 * constant_);
     return {weight, objective - weight * solution.coordinates.squaredNorm(),
-            static_cast<double>(goal_.n_readings) * std::log(objective) + solution.log_determinant,
+            (n_readings + trust_in_errors) *
+                    std::log(n_readings * objective + trust_in_errors * goal_.target_chi2) +
+                solution.log_determinant,
             std::move(solution)};
   }
 

@@ -10,6 +10,7 @@ struct StepGoal {
   double misfit;
   double least_weight;
   Index n_readings;
+  double target_chi2;
 };
 
 struct RegularizedStep {
@@ -24,7 +25,7 @@ struct RegularizedStep {
 /// The Gauss-Newton step for misfit + weight x roughness(departure), where `departure` is the
 /// model less its reference. One preconditioned CG run serves all weights. The weight is the
 /// largest that meets the goal (the discrepancy principle), but not below the one that maximizes
-/// the Bayesian evidence with the scale of the errors unknown (Akaike's ABIC).
+/// the Bayesian evidence with the scale of the errors uncertain (Akaike's ABIC).
 RegularizedStep regularized_step(Evaluation& misfit, const Smoothness& smoothness,
                                  const Vector& departure, const StepGoal& goal);
 

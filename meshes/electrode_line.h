@@ -15,8 +15,6 @@ class ElectrodeLine {
  public:
   ElectrodeLine(const Profile& profile, const std::vector<int>& electrodes);
 
-  double left() const { return places_.front().x(); }
-  double right() const { return places_.back().x(); }
   double typical_spacing() const;
   /// The least length that any electrode allows at a point, with spacings of at most `scale`.
   double edge_length(const Position& point, Grading grading, double scale = infinity) const;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "ohmlens/base/input_error.h"
 #include "ohmlens/meshes/delaunay.h"
 #include "ohmlens/meshes/electrode_line.h"
 #include "ohmlens/meshes/refinement.h"
@@ -20,17 +21,23 @@ constexpr double side_margin = 2;  // of the parameter region, in electrode spac
 /// About twice the median depth of investigation of the longest array.
 double depth_sensed(const Profile& profile, const Survey& survey) {
   constexpr std::array per_length{0.45, 0.8, 1.8};  // with no, one and two remote poles
+  std::vector<bool> on_line(profile.electrodes.size());
+  for (const int electrode : profile.line) {
+    on_line[electrode] = true;
+  }
   double depth = 0;
   for (const Reading& reading : survey.readings) {
     if (is_measurable(reading.electrodes, survey.electrodes)) {
       std::vector<double> places;
       for (const int electrode : reading.electrodes.all()) {
-        if (electrode != remote) {
+        if (electrode != remote && on_line[electrode]) {
           places.push_back(profile.electrodes[electrode].x());
         }
       }
-      const auto [left, right] = std::ranges::minmax(places);
-      depth = std::max(depth, per_length[4 - places.size()] * (right - left));
+      if (places.size() > 1) {
+        const auto [left, right] = std::ranges::minmax(places);
+        depth = std::max(depth, per_length[4 - places.size()] * (right - left));
+      }
     }
   }
   return depth;
@@ -133,12 +140,22 @@ Domain profile_domain(const Profile& profile, const Survey& survey, const MeshOp
   const std::vector<int> in_use = electrodes_in(protocol_of(survey));
   const ElectrodeLine line(profile, in_use);
   const double spacing = line.typical_spacing();
-  const double length = line.right() - line.left();
-  const double depth = options.depth > 0 ? std::clamp(options.depth, 0.5 * spacing, 10 * length)
-                                         : depth_sensed(profile, survey);
-  const Region region = parameter_region(profile.terrain, line.left() - side_margin * spacing,
-                                         line.right() + side_margin * spacing, depth);
-  const double reach = padding * std::max(length, depth);
+  const double length = profile.length();
+  const double depth = std::clamp(options.depth > 0 ? options.depth : depth_sensed(profile, survey),
+                                  std::min(0.5 * spacing, length), 10 * length);
+  if (length > 50 * depth * static_cast<double>(in_use.size())) {
+    throw InputError(
+        survey.file,
+        fmt::format("the line is {:g} m long, but its arrays reach only {:g} m down; check the "
+                    "positions, or split the file at its gaps",
+                    length, depth));
+  }
+  const Region region = parameter_region(profile.terrain, -side_margin * spacing,
+                                         length + side_margin * spacing, depth);
+  double reach = padding * std::max(length, depth);
+  for (const int electrode : in_use) {
+    reach = std::max(reach, 4 * std::abs(profile.electrodes[electrode].x()));
+  }
 
   const auto parameter_edge = [&](const Position& point) {
     return region.holds(point) ? options.cell_size * line.edge_length(point, parameter_grading)
@@ -152,7 +169,7 @@ Domain profile_domain(const Profile& profile, const Survey& survey, const MeshOp
     return line.edge_length(point, forward_grading, scale) / options.refinement;
   });
   domain.is_far = sides_and_bottom(domain.forward_mesh);
-  const double middle = (line.left() + line.right()) / 2;
+  const double middle = length / 2;
   domain.centre = Position(middle, profile.terrain.height_at(middle), 0);
   return domain;
 }

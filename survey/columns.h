@@ -31,8 +31,9 @@ enum class Quantity {
 /// The meaning and unit of each column of a table, from the words of its header.
 class Columns {
  public:
-  /// A word is a name with an optional unit: `u`, `u/mV`, `u(mV)` or `u [mV]`.
-  explicit Columns(const std::vector<std::string>& words);
+  /// Names may have units: `u/mV`, `u(mV)`, `u [mV]` or `u mV`. One unit of length serves all the
+  /// coordinates that have none.
+  explicit Columns(std::string_view header);
 
   std::size_t size() const { return columns_.size(); }
   bool has(Quantity quantity) const { return find(quantity).has_value(); }
@@ -55,5 +56,8 @@ class Columns {
   };
   std::vector<Column> columns_;
 };
+
+/// Whether a line holds only units, some of which are not the default.
+bool is_row_of_units(std::string_view line);
 
 }  // namespace ohmlens

@@ -19,6 +19,14 @@ double flat_geometric_factor(const Quadrupole& electrodes, const std::vector<Pos
   return std::abs(sum) < 1e-10 * magnitude ? infinity : 2 * std::numbers::pi / sum;
 }
 
+Vector flat_geometric_factors(const Survey& survey) {
+  Vector factors(std::ssize(survey.readings));
+  for (Index i = 0; i < factors.size(); ++i) {
+    factors[i] = flat_geometric_factor(survey.readings[i].electrodes, survey.electrodes);
+  }
+  return factors;
+}
+
 bool is_interleaved(const Quadrupole& electrodes, const std::vector<Position>& positions) {
   const auto [a, b, m, n] = electrodes.all();
   if ((a == remote || b == remote) && (m == remote || n == remote)) {

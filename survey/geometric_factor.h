@@ -8,6 +8,9 @@ namespace ohmlens {
 /// uniform ground gives no voltage, and NaN where the reading is not measurable.
 double flat_geometric_factor(const Quadrupole& electrodes, const std::vector<Position>& positions);
 
+/// Of all readings.
+Vector flat_geometric_factors(const Survey& survey);
+
 /// Whether the pairs alternate along a line, as in A M B N. The voltage of such an array can take
 /// either sign, whatever its geometric factor.
 bool is_interleaved(const Quadrupole& electrodes, const std::vector<Position>& positions);

@@ -12,6 +12,7 @@ namespace {
 
 constexpr double default_relative_error = 0.03;
 constexpr double default_voltage_error = 100e-6;
+constexpr double least_relative_error = 1e-6;
 
 double stated_error(const Reading& reading, double resistance) {
   const auto or_zero = [](double error) { return std::isfinite(error) ? std::abs(error) : 0.0; };
@@ -58,24 +59,32 @@ void refuse_conflicting_units(const Survey& survey, const Vector& factors) {
   }
 }
 
-/// Some programs store magnitudes, or flip a whole array. Signs then come from the geometry.
+/// Some programs store magnitudes, or flip a whole array. The factor then gives the sign.
 void restore_signs(Observations& data, const Vector& factors) {
-  Index n_opposite = 0;
-  Index n_negative = 0;
-  for (Index i = 0; i < factors.size(); ++i) {
-    n_opposite += data.used(i) && data.values[i] * factors[i] < 0;
-    n_negative += data.used(i) && data.values[i] < 0;
+  for (const double sign : {1, -1}) {
+    Index n_readings = 0;
+    Index n_opposite = 0;
+    for (Index i = 0; i < factors.size(); ++i) {
+      if (data.used(i) && factors[i] * sign > 0) {
+        ++n_readings;
+        n_opposite += data.values[i] * sign < 0 ? 1 : 0;
+      }
+    }
+    if (n_opposite > 0.8 * n_readings) {
+      data.values = (factors.array() * sign > 0).select(-data.values, data.values);
+      data.notes.push_back(
+          fmt::format("{} of the {} readings with a {} geometric factor had the other sign, so all "
+                      "of these were reversed.",
+                      n_opposite, n_readings, sign > 0 ? "positive" : "negative"));
+    }
   }
-  if (n_opposite > 0 && n_negative == 0) {
-    data.values = (factors.array() < 0).select(-data.values, data.values);
-    data.notes.push_back(
-        fmt::format("The file has no negative resistance: {} readings take their "
-                    "sign from a negative geometric factor.",
-                    n_opposite));
-  } else if (n_opposite > 0.9 * data.n_used()) {
-    data.values = -data.values;
-    data.notes.emplace_back("Nearly all signs oppose the geometric factor: all were reversed.");
-  }
+}
+
+/// Whether no plausible ground turns the reading's apparent resistivity negative.
+bool has_firm_sign(const Survey& survey, Index reading, double flat_factor, double factor) {
+  const double weakening = factor / flat_factor;  // of the voltage, by the terrain
+  return weakening > 0 && weakening < 3 &&
+         !is_interleaved(survey.readings[reading].electrodes, survey.electrodes);
 }
 
 void assign_errors(Observations& data, const Survey& survey, double relative_error) {
@@ -110,7 +119,7 @@ std::string describe(Flaw flaw) {
     case Flaw::marked_invalid:
       return "marked invalid in the file";
     case Flaw::no_value:
-      return "zero, missing or not finite";
+      return "zero, missing or out of all range";
     case Flaw::wrong_sign:
       return "negative apparent resistivity";
     case Flaw::outlier:
@@ -120,14 +129,18 @@ std::string describe(Flaw flaw) {
   }
 }
 
-std::vector<std::string> notes_on(Flaw flaw, const Observations& data, const Survey& survey) {
-  const auto first = std::ranges::find(data.flaws, flaw);
-  if (first == data.flaws.end()) {
-    return {};
+std::vector<std::string> set_aside_notes(const Observations& data, const Survey& survey) {
+  std::vector<std::string> notes;
+  using enum Flaw;
+  for (const Flaw flaw : {not_measurable, marked_invalid, no_value, wrong_sign, outlier}) {
+    if (const auto first = std::ranges::find(data.flaws, flaw); first != data.flaws.end()) {
+      notes.push_back(fmt::format("Set aside {} of {} readings, the first on line {}: {}.",
+                                  std::ranges::count(data.flaws, flaw), data.flaws.size(),
+                                  survey.readings[first - data.flaws.begin()].line,
+                                  describe(flaw)));
+    }
   }
-  return {fmt::format("Set aside {} of {} readings, the first on line {}: {}.",
-                      std::ranges::count(data.flaws, flaw), data.flaws.size(),
-                      survey.readings[first - data.flaws.begin()].line, describe(flaw))};
+  return notes;
 }
 
 Index Observations::n_used() const { return std::ranges::count(flaws, Flaw::none); }
@@ -140,32 +153,28 @@ double Observations::chi2(const Vector& predicted) const {
   return sum / static_cast<double>(n_used());
 }
 
-Observations observations_of(const Survey& survey, double relative_error) {
+Observations observations_of(const Survey& survey, const Vector& factors, double relative_error) {
   const Index count = std::ssize(survey.readings);
   Observations data{Vector(count), Vector(count)};
-  Vector factors(count);
   for (Index i = 0; i < count; ++i) {
     const Reading& reading = survey.readings[i];
-    factors[i] = flat_geometric_factor(reading.electrodes, survey.electrodes);
-    data.values[i] = resistance_of(reading, survey.electrodes);
+    const double size = std::abs(data.values[i] = resistance_of(reading, survey.electrodes));
     data.flaws.push_back(std::isnan(factors[i])           ? Flaw::not_measurable
                          : !reading.valid                 ? Flaw::marked_invalid
-                         : !std::isnormal(data.values[i]) ? Flaw::no_value
+                         : !(size > 1e-15 && size < 1e15) ? Flaw::no_value
                                                           : Flaw::none);
   }
-  refuse_conflicting_units(survey, factors);
+  const Vector flat_factors = flat_geometric_factors(survey);
+  refuse_conflicting_units(survey, flat_factors);
   restore_signs(data, factors);
   for (Index i = 0; i < count; ++i) {
     if (data.used(i) && data.values[i] * factors[i] < 0 &&
-        !is_interleaved(survey.readings[i].electrodes, survey.electrodes)) {
+        has_firm_sign(survey, i, flat_factors[i], factors[i])) {
       data.flaws[i] = Flaw::wrong_sign;
     }
   }
   assign_errors(data, survey, relative_error);
-  for (const Flaw flaw :
-       {Flaw::not_measurable, Flaw::marked_invalid, Flaw::no_value, Flaw::wrong_sign}) {
-    std::ranges::move(notes_on(flaw, data, survey), std::back_inserter(data.notes));
-  }
+  data.errors = data.errors.cwiseMax(least_relative_error * data.values.cwiseAbs());
   return data;
 }
 

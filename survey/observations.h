@@ -16,7 +16,7 @@ struct Observations {
   Vector values;  // ohm
   Vector errors;  // standard deviations, ohm
   std::vector<Flaw> flaws;
-  std::vector<std::string> notes;  // what was assumed or set aside
+  std::vector<std::string> notes;  // what was assumed
 
   bool used(Index reading) const { return flaws[reading] == Flaw::none; }
   Index n_used() const;
@@ -24,11 +24,13 @@ struct Observations {
   double chi2(const Vector& predicted) const;
 };
 
-/// How many readings have the flaw and where the first is; nothing if none has it.
-std::vector<std::string> notes_on(Flaw flaw, const Observations& data, const Survey& survey);
+/// For each flaw that occurs: how many readings have it, and where the first is.
+std::vector<std::string> set_aside_notes(const Observations& data, const Survey& survey);
 
-/// The resistances and errors of a surface survey. A positive `relative_error` replaces the
-/// file's errors; with neither, the error is 3%, plus 100 microvolts where the current is known.
-Observations observations_of(const Survey& survey, double relative_error = 0);
+/// The resistances and errors of a surface survey with the given geometric factors. A positive
+/// `relative_error` replaces the file's errors; with neither, the error is 3%, plus 100 microvolts
+/// where the current is known.
+Observations observations_of(const Survey& survey, const Vector& factors,
+                             double relative_error = 0);
 
 }  // namespace ohmlens

@@ -2,15 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/base/statistics.h"
+#include "ohmlens/survey/protocol.h"
+#include "ohmlens/survey/terrain.h"
 
 namespace ohmlens {
 namespace {
 
-constexpr double max_slope = 20;         // 87 degrees; anything steeper is a borehole
 constexpr double max_offset = 0.03;      // from the straight line, over its length
 constexpr double highest_ground = 9000;  // m; a larger y is a northing
 
@@ -19,38 +19,65 @@ constexpr double highest_ground = 9000;  // m; a larger y is a northing
                    layout + "; this version models one line of electrodes on the ground surface");
 }
 
-bool all_zero(const std::vector<Position>& points, int axis) {
-  return std::ranges::all_of(points, [&](const Position& point) { return point[axis] == 0; });
+/// Takes out and returns the one or two electrodes that lie far from all others.
+std::vector<int> take_distant_poles(std::vector<int>& in_use, const std::vector<Position>& places) {
+  if (in_use.size() < 6) {
+    return {};
+  }
+  Position middle;
+  for (int axis = 0; axis < 3; ++axis) {
+    std::vector<double> values(in_use.size());
+    std::ranges::transform(in_use, values.begin(), [&](int i) { return places[i][axis]; });
+    middle[axis] = median(values);
+  }
+  const auto distance = [&](int i) { return (places[i] - middle).norm(); };
+  std::ranges::sort(in_use, {}, distance);
+  const double radius = distance(in_use[in_use.size() - 3]);
+  std::vector<int> distant;
+  for (; radius > 0 && distance(in_use.back()) > 4 * radius; in_use.pop_back()) {
+    distant.push_back(in_use.back());
+  }
+  std::ranges::sort(in_use);
+  return distant;
 }
 
-/// pyGIMLi keeps the heights of a profile in y and leaves z at zero.
-bool has_heights_in_y(const Survey& survey) {
-  const std::vector<Position>& points = survey.electrodes;
-  if (!all_zero(points, 2) || !all_zero(survey.topography, 2) ||
-      (all_zero(points, 1) && all_zero(survey.topography, 1))) {
-    return false;
-  }
-  const double sense = points.back().x() > points.front().x() ? 1 : -1;
-  const Position chord = (points.back() - points.front()).normalized();
-  bool bends = !survey.topography.empty();
+/// pyGIMLi keeps the heights of a profile in y and leaves z at zero. The other reading of such a
+/// file is a flat line at an angle to the x axis, which is straight and often too steep for ground.
+bool has_heights_in_y(const Survey& survey, const std::vector<int>& line) {
+  std::vector<Position> points(line.size());
+  std::ranges::transform(line, points.begin(), [&](int i) { return survey.electrodes[i]; });
+  std::ranges::sort(points, {}, distance_of);
+  const Position chord = points.back() - points.front();
+  const Position normal = Position(-chord.y(), chord.x(), 0).normalized();
+  double bend = 0;
+  double climb = 0;  // up and down
   for (std::size_t i = 1; i < points.size(); ++i) {
     const Position step = points[i] - points[i - 1];
-    if (std::abs(step.y()) >= max_slope * sense * step.x() ||
-        std::abs(points[i].y()) > highest_ground) {
+    if (std::abs(step.y()) > steepest_slope * step.x()) {
       return false;
     }
-    bends = bends || (step - step.dot(chord) * chord).norm() > 0.01 * step.norm();
+    climb += std::abs(step.y());
+    bend = std::max(bend, std::abs((points[i] - points[0]).dot(normal)));
   }
-  return bends && std::abs(chord.y()) < std::abs(chord.x());
+  const bool is_straight = bend < 0.25 * chord.norm() / static_cast<double>(points.size());
+  points.insert(points.end(), survey.topography.begin(), survey.topography.end());
+  return std::ranges::all_of(points,
+                             [](const Position& point) {
+                               return point.z() == 0 && std::abs(point.y()) < highest_ground;
+                             }) &&
+         std::ranges::any_of(points,
+                             [&](const Position& point) { return point.y() != points[0].y(); }) &&
+         (is_straight ? 2 * std::abs(chord.y()) : climb) < chord.x();
 }
 
-/// The line through the two electrodes that lie farthest apart in plan, pointing east or north.
-void find_line(const std::vector<Position>& electrodes, Profile& profile) {
+/// Places the section through the two electrodes that lie farthest apart in plan, pointing east or
+/// north.
+void place_section(Profile& profile, const std::vector<Position>& places) {
   const auto farthest_from = [&](const Position& from) {
-    return std::ranges::max(electrodes, {},
-                            [&](const Position& to) { return (to - from).head<2>().norm(); });
+    return places[std::ranges::max(profile.line, {},
+                                   [&](int i) { return (places[i] - from).head<2>().norm(); })];
   };
-  Position first = farthest_from(electrodes[0]);
+  Position first = farthest_from(places[profile.line[0]]);
   Position last = farthest_from(first);
   if (std::pair(last.x(), last.y()) < std::pair(first.x(), first.y())) {
     std::swap(first, last);
@@ -64,95 +91,65 @@ Position to_section(const Profile& profile, const Position& point) {
   return {shift.dot(profile.direction), shift.z(), 0};
 }
 
-/// Orders the electrodes into the terrain, and checks that they form one line.
-void trace_terrain(const Survey& survey, const std::vector<Position>& electrodes,
-                   Profile& profile) {
-  std::vector<int> order(electrodes.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](int i) { return profile.electrodes[i].x(); });
-  const double length = profile.electrodes[order.back()].x();
-  const auto offset = [&](int i) {
-    return (electrodes[i] - profile.to_user(profile.electrodes[i])).norm();
+double offset_of(const Profile& profile, const Position& point) {
+  return (point - profile.to_user(to_section(profile, point))).norm();
+}
+
+/// Strings the electrodes of the line into the terrain, and checks that they do form one line.
+void trace_terrain(Profile& profile, const Survey& survey, const std::vector<Position>& places) {
+  const auto refuse_as_off_line = [&](int electrode) {
+    refuse(survey,
+           fmt::format("electrode {} is off the line: the layout is 3D, bent or a closed ring",
+                       electrode + 1));
   };
-  profile.terrain.points = {profile.electrodes[order[0]]};
-  for (std::size_t place = 1; place < order.size(); ++place) {
-    const int previous = order[place - 1];
-    const int next = order[place];
-    const Position step = electrodes[next] - electrodes[previous];
+  const int worst =
+      std::ranges::max(profile.line, {}, [&](int i) { return offset_of(profile, places[i]); });
+  if (offset_of(profile, places[worst]) > max_offset * profile.length()) {
+    refuse_as_off_line(worst);
+  }
+  profile.terrain.points = {profile.electrodes[profile.line[0]]};
+  for (std::size_t place = 1; place < profile.line.size(); ++place) {
+    const int previous = profile.line[place - 1];
+    const int next = profile.line[place];
+    const Position step = places[next] - places[previous];
     if (step.isZero(0)) {
       continue;
     }
     const double along = step.dot(profile.direction);
-    const double across = (step - along * profile.direction).head<2>().norm();
-    if (offset(next) > max_offset * length || across > 0.5 * along) {
-      refuse(survey, fmt::format("electrode {} is off the line: the layout is 3D, bent or a closed "
-                                 "ring",
-                                 next + 1));
+    if ((step - along * profile.direction).head<2>().norm() > 0.5 * along) {
+      refuse_as_off_line(next);
     }
-    if (std::abs(step.z()) > max_slope * along) {
+    if (std::abs(step.z()) > steepest_slope * along) {
       refuse(survey, fmt::format("electrodes {} and {} lie above one another, as in a borehole",
                                  previous + 1, next + 1));
     }
-    if (along < 1e-7 * length) {
-      throw InputError(survey.file,
-                       fmt::format("electrodes {} and {} are only {:.2g} m apart; give "
-                                   "them one position or their true ones",
-                                   previous + 1, next + 1, along));
+    if (along < 1e-7 * profile.length()) {
+      throw InputError(survey.file, fmt::format("electrodes {} and {} are only {:.2g} m apart; "
+                                                "give them one position or their true ones",
+                                                previous + 1, next + 1, along));
     }
     profile.terrain.points.push_back(profile.electrodes[next]);
   }
 }
 
-/// Whether a topography list holds the heights that the electrodes lack, rather than adding ground
-/// beside a line that lies at z = 0.
-bool supplies_heights(const Polyline& list, const Profile& profile) {
-  if (profile.origin.z() != 0 || !profile.is_flat()) {
-    return false;
+void add_distant_pole(Profile& profile, const Survey& survey, int pole, const Position& place) {
+  const Position& point = profile.electrodes[pole];
+  const double distance = std::abs(point.x() - profile.length() / 2);
+  if (offset_of(profile, place) > 0.1 * distance || std::abs(point.y()) > distance ||
+      distance < profile.length()) {
+    throw InputError(survey.file, fmt::format("electrode {} lies far off the line; if it is a "
+                                              "remote pole, write 0 for it in the readings",
+                                              pole + 1));
   }
-  const double length = profile.terrain.points.back().x();
-  const auto gap = [&](const Position& point) {
-    return std::max({0.0, -point.x(), point.x() - length});
-  };
-  const bool covers_line = gap(std::ranges::min(list.points, {}, gap)) == 0;
-  return std::ranges::any_of(list.points, [&](const Position& point) {
-    return covers_line ? gap(point) == 0 && point.y() != 0 : std::abs(point.y()) > gap(point);
-  });
-}
-
-/// Adds the points of the list to the terrain, thinned to what the electrodes can sense.
-void add_topography(const Survey& survey, const Polyline& list, Profile& profile) {
-  std::vector<Position>& terrain = profile.terrain.points;
-  if (supplies_heights(list, profile)) {
-    for (auto* points : {&profile.electrodes, &terrain}) {
-      std::ranges::for_each(*points,
-                            [&](Position& point) { point.y() = list.height_at(point.x()); });
-    }
-    profile.notes.emplace_back("The electrodes take their heights from the topography list.");
+  auto& terrain = profile.terrain.points;
+  if (const auto next = std::ranges::lower_bound(terrain, point.x(), {}, distance_of);
+      next == terrain.end() || next->x() != point.x()) {
+    terrain.insert(next, point);
   }
-  const double length = terrain.back().x();
-  const double spacing = length / static_cast<double>(terrain.size() - 1);
-  std::vector<double> mismatches;
-  std::vector<Position> kept;
-  for (const Position& point : list.points) {
-    const auto next = std::ranges::lower_bound(terrain, point.x(), {}, distance_of);
-    const double gap = std::min(next == terrain.end() ? infinity : next->x() - point.x(),
-                                next == terrain.begin() ? infinity : point.x() - next[-1].x());
-    if (point.x() >= 0 && point.x() <= length) {
-      mismatches.push_back(std::abs(point.y() - profile.terrain.height_at(point.x())));
-    }
-    const double resolution = std::max(0.2 * spacing, 0.02 * gap);
-    if (gap > resolution && (kept.empty() || point.x() - kept.back().x() > resolution)) {
-      kept.push_back(point);
-    }
-  }
-  if (const double mismatch = median(mismatches); mismatch > 0.5 * spacing) {
-    refuse(survey,
-           fmt::format("the topography list lies about {:.3g} m from the electrodes, so they "
-                       "are buried or use another datum",
-                       mismatch));
-  }
-  terrain.insert(terrain.end(), kept.begin(), kept.end());
-  std::ranges::sort(terrain, {}, distance_of);
+  profile.electrodes[pole].y() = profile.terrain.height_at(point.x());
+  profile.notes.push_back(fmt::format(
+      "Electrode {} is a distant pole: it is modelled in its place, outside the section shown.",
+      pole + 1));
 }
 
 }  // namespace
@@ -175,34 +172,45 @@ Profile profile_of(const Survey& survey) {
   if (survey.buried) {
     refuse(survey, "the electrodes have depths, so they are buried");
   }
-  if (std::ranges::none_of(survey.readings, [&](const Reading& reading) {
-        return is_measurable(reading.electrodes, survey.electrodes);
-      })) {
+  Profile profile{.line = electrodes_in(protocol_of(survey))};
+  if (profile.line.empty()) {
     throw InputError(survey.file, survey.readings[0].line,
                      "no reading has its electrodes at distinct positions");
   }
-  Profile profile;
-  std::vector<Position> electrodes = survey.electrodes;
+  const std::vector<int> distant_poles = take_distant_poles(profile.line, survey.electrodes);
+  std::vector<Position> places = survey.electrodes;
   std::vector<Position> topography = survey.topography;
-  if (has_heights_in_y(survey)) {
-    for (auto* points : {&electrodes, &topography}) {
+  if (has_heights_in_y(survey, profile.line)) {
+    for (auto* points : {&places, &topography}) {
       std::ranges::for_each(*points, [](Position& point) { std::swap(point.y(), point.z()); });
     }
     profile.notes.emplace_back("The file has no z, so its y is taken as the height.");
   }
-  find_line(electrodes, profile);
-  for (const Position& electrode : electrodes) {
-    profile.electrodes.push_back(to_section(profile, electrode));
+  place_section(profile, places);
+  if (profile.direction.y() != 0) {
+    profile.notes.emplace_back("The file's x and y are taken as positions on a map.");
   }
-  trace_terrain(survey, electrodes, profile);
+  for (const Position& place : places) {
+    profile.electrodes.push_back(to_section(profile, place));
+  }
+  std::ranges::stable_sort(profile.line, {}, [&](int i) { return profile.electrodes[i].x(); });
+  trace_terrain(profile, survey, places);
+  for (const int pole : distant_poles) {
+    add_distant_pole(profile, survey, pole, places[pole]);
+  }
+
   if (!topography.empty()) {
-    Polyline list;
-    for (const Position& point : topography) {
-      list.points.push_back(to_section(profile, point));
-    }
-    std::ranges::stable_sort(list.points, {}, distance_of);
-    add_topography(survey, list, profile);
+    std::ranges::for_each(topography, [&](Position& point) { point = to_section(profile, point); });
+    apply_topography(profile, {topography}, survey.file);
   }
+  // Unused electrodes know the terrain too, unless they are placeholders or lie elsewhere.
+  Polyline unused;
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    if (!places[i].isZero(0) && offset_of(profile, places[i]) <= max_offset * profile.length()) {
+      unused.points.push_back(profile.electrodes[i]);
+    }
+  }
+  extend_terrain(profile, unused);
   profile.notes.emplace_back(profile.is_flat()
                                  ? "Geometry: a profile on flat ground (2.5D)."
                                  : "Geometry: a profile (2.5D); the heights are terrain, which is "

@@ -6,6 +6,8 @@
 
 namespace ohmlens {
 
+inline constexpr double steepest_slope = 20;  // 87 degrees; anything steeper is a borehole
+
 /// Along the line, for a point in a profile's section.
 inline double distance_of(const Position& point) { return point.x(); }
 
@@ -19,13 +21,18 @@ struct Polyline {
 /// A survey along a line on the ground, in the coordinates of its vertical section: (distance,
 /// height, 0) from a local origin, so that map-sized coordinates lose no precision.
 struct Profile {
-  std::vector<Position> electrodes;  // numbered as in the survey; each is a point of `terrain`
+  /// Numbered as in the survey. Each one in use is a point of `terrain`.
+  std::vector<Position> electrodes;
+  /// The electrodes in use, from distance 0 to the right, less any distant poles.
+  std::vector<int> line;
   Polyline terrain;
   Position origin;                 // in the user's coordinates
   Position direction;              // of the line: a horizontal unit vector
   std::vector<std::string> notes;  // what was assumed
 
   bool is_flat() const;
+  double length() const { return electrodes[line.back()].x(); }
+  double mean_spacing() const { return length() / static_cast<double>(line.size() - 1); }
   /// The user's x, y and z of a point in the section.
   Position to_user(const Position& point) const {
     return origin + point.x() * direction + point.y() * Position::UnitZ();

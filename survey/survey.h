@@ -41,6 +41,7 @@ struct Survey {
   std::vector<Position> topography;  // further points of the ground surface
   bool buried = false;               // the file gives depths below the surface
   std::vector<Reading> readings;
+  std::vector<std::string> notes;  // what the reader assumed
 
   bool has_values() const;
 };

@@ -9,6 +9,7 @@
 #include <cmath>
 #include <cstring>
 #include <fstream>
+#include <utility>
 
 #include "ohmlens/base/input_error.h"
 
@@ -21,7 +22,11 @@ void split(std::string_view text, bool at_commas, std::vector<std::string_view>&
   };
   fields.clear();
   for (const char* begin = text.begin(); begin != text.end();) {
-    begin = std::find_if_not(begin, text.end(), separates);
+    const char* gap = std::exchange(begin, std::find_if_not(begin, text.end(), separates));
+    if (!fields.empty() && begin != text.end()) {  // as in "1;;3": an empty cell
+      const auto n_marks = std::count_if(gap, begin, [](char c) { return c == ';' || c == ','; });
+      fields.resize(fields.size() + std::max<std::ptrdiff_t>(n_marks - 1, 0));
+    }
     const char* end = std::find_if(begin, text.end(), separates);
     if (begin != end) {
       fields.emplace_back(begin, end);
@@ -87,7 +92,8 @@ TextTable::TextTable(std::string file, std::string_view text)
     : file_(std::move(file)), rest_(text) {
   // Rows such as "1,2" fit both readings, so only those with two whole fields of numbers vote.
   const auto is_number = [](std::string_view field) {
-    return !field.ends_with(',') && !field.starts_with(',') && parse_with_either_mark(field);
+    return field.empty() ||
+           (!field.ends_with(',') && !field.starts_with(',') && parse_with_either_mark(field));
   };
   TextTable ahead = *this;
   commas_separate_ = true;
@@ -122,7 +128,7 @@ bool TextTable::starts_with_number() const {
 
 double TextTable::number(std::size_t field) {
   const std::string_view text = fields_.at(field);
-  const std::optional<double> value = parse_with_either_mark(text);
+  const std::optional<double> value = parse_with_either_mark(text.empty() ? "nan" : text);
   if (!value) {
     fail(fmt::format("{:?} in column {} is not a number", text.substr(0, 40), field + 1));
   }
@@ -142,8 +148,7 @@ double TextTable::number(std::size_t field) {
 int TextTable::whole_number(std::size_t field, int largest, std::string_view what) {
   const double value = number(field);
   if (!(value >= 0 && value <= largest && value == std::floor(value))) {
-    fail(fmt::format("{} is {}, but must be a whole number from 0 to {}", what, fields_[field],
-                     largest));
+    fail(fmt::format("{} is {}, but must be a whole number from 0 to {}", what, value, largest));
   }
   return static_cast<int>(value);
 }
@@ -151,9 +156,10 @@ int TextTable::whole_number(std::size_t field, int largest, std::string_view wha
 void TextTable::fail(const std::string& cause) const { throw InputError(file_, line_, cause); }
 
 std::vector<std::string> lower_case_words(std::string_view text) {
-  std::string lower(text);
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of("# \t")));
+  std::string lower(text.substr(0, text.find('#')));
   for (char& c : lower) {
-    c = c == '#' ? ' ' : static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+    c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   }
   std::vector<std::string_view> words;
   split(lower, true, words);

@@ -30,6 +30,7 @@ class TextTable {
   const std::vector<std::string_view>& fields() const { return fields_; }
   std::string_view comment() const { return comment_; }
   bool starts_with_number() const;
+  /// NaN for an empty cell.
   double number(std::size_t field);
   /// A whole number from 0 to `largest`; `what` names it in the error.
   int whole_number(std::size_t field, int largest, std::string_view what);
@@ -46,7 +47,7 @@ class TextTable {
   char decimal_mark_ = 0;  // the first one met
 };
 
-/// The lower-case words of a header or a comment.
+/// The lower-case words of a header or a comment, up to a further #.
 std::vector<std::string> lower_case_words(std::string_view text);
 
 }  // namespace ohmlens

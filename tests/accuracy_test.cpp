@@ -70,6 +70,21 @@ TEST(VerticalContact, MatchesItsImageSolution) {
   }
 }
 
+TEST(DistantPole, IsModelledInItsPlaceWithoutStretchingTheModel) {
+  for (const double distance : {150.0, 9'999'999.0}) {
+    Survey survey = line_survey(Array::pole_dipole, 16, 6);
+    survey.electrodes.emplace_back(distance, 0, 0);
+    for (Reading& reading : survey.readings) {
+      reading.electrodes.b = 16;
+    }
+    const auto potential = [](const Position& source, const Position& receiver) {
+      return 1 / (2 * pi * (source - receiver).norm());
+    };
+    expect_accurate(simulated(survey, {{}, {1}}), from_potentials(survey, potential));
+    EXPECT_LT(profile_domain(profile_of(survey), survey).model_mesh().bounds().second.x(), 40);
+  }
+}
+
 TEST(Terrain, FactorsOnARightAngledRidgeMatchItsImageSolution) {
   Survey survey = line_survey(Array::dipole_dipole, 21, 5);
   for (Position& electrode : survey.electrodes) {

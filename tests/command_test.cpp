@@ -78,7 +78,7 @@ TEST_F(Commands, SimulateNeedsOnlyElectrodesAndItsOutputInverts) {
 TEST_F(Commands, TheSavedParametersRepeatARun) {
   std::filesystem::rename(folder / "plan.ohm", folder / "line #1.ohm");
   write("settings/a.prm",
-        "set Seed = 3\r\nsubsection Model\r\n set Layers = 100:3, 10\r\n set Noise = 0.5\r\nend\r\n"
+        "set Seed = 3\r\nsubsection Model\r\n set Layers = 100:3, 10\r\n set Noise = 0.3\r\nend\r\n"
         "subsection Output\r\n set Directory = ../first\r\nend");
   ASSERT_EQ(
       ohmlens("invert --set Model/Noise=0.0123456789 'line #1.ohm' -p settings/a.prm --quiet"), 0)
@@ -87,7 +87,24 @@ TEST_F(Commands, TheSavedParametersRepeatARun) {
   EXPECT_EQ(summary("first")["seed"], 3);
   EXPECT_LT(summary("first")["model_error"], 1);
   ASSERT_EQ(ohmlens("run first/parameters.prm --threads 1"), 0) << errors();
-  EXPECT_EQ(read("parameters-result/model.csv"), read("first/model.csv"));
+  EXPECT_EQ(read("first-again/model.csv"), read("first/model.csv"));
+}
+
+TEST_F(Commands, AHandfulOfReadingsIsFittedRatherThanTakenForNoise) {
+  write("few.ohm", format_unified(line_survey(Array::wenner, 8, 2)));
+  ASSERT_EQ(ohmlens("--set 'Model/Layers=100:2, 10' invert few.ohm --set Model/Noise=0.02"), 0)
+      << errors();
+  EXPECT_NEAR(summary("few-result")["chi2"], 1, 0.05);
+  EXPECT_EQ(summary("few-result")["readings_used"], 7);
+}
+
+TEST_F(Commands, OverwritingNeverReplacesTheInput) {
+  ASSERT_EQ(ohmlens("simulate plan.ohm --set 'Model/Conductivity=if(x>5&&x<9,1,2)' -o out"), 0)
+      << errors();
+  EXPECT_EQ(ohmlens("simulate out/simulated.ohm --set Model/Layers=5 -o out --overwrite"), 2);
+  write("parameters.prm", "# mine\n");
+  EXPECT_EQ(ohmlens("invert out/simulated.ohm -p parameters.prm -o . --overwrite"), 2);
+  EXPECT_EQ(read("parameters.prm"), "# mine\n");
 }
 
 TEST_F(Commands, AnEarlierResultIsKeptUnlessOverwritingIsAsked) {

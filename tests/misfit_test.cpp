@@ -11,7 +11,7 @@ namespace ohmlens {
 namespace {
 
 struct SmallSquare : testing::Test {
-  Misfit misfit(const MisfitOptions& options) {
+  Misfit misfit(const MisfitOptions& options) const {
     return {model, protocol, data, logarithmic_map(), options};
   }
 

@@ -33,6 +33,25 @@ TEST(Profile, FindsHeightsInY) {
   EXPECT_EQ(in_y.origin, in_z.origin);
 }
 
+TEST(Profile, TellsASteadySlopeInYFromAnObliqueLine) {
+  EXPECT_EQ(profile_of(placed([](int i) { return Position(2 * i, 100 + 0.3 * i, 0); })).origin.z(),
+            100);
+  EXPECT_TRUE(profile_of(placed([](int i) {
+                return Position(1.6 * i, 1.2 * i + 0.03 * std::sin(i), 0);
+              })).is_flat());
+}
+
+TEST(Profile, PlaceholdersAndDistantPolesDoNotShapeTheLine) {
+  Survey survey = placed([](int i) { return Position(10 + 2 * i, 0, 15); });
+  survey.electrodes.insert(survey.electrodes.end(), {{0, 0, 0}, {15, 500, 0}, {1000, 0, 15}});
+  survey.readings.push_back({{0, 14, 1, 2}});
+  const Profile profile = profile_of(survey);
+  EXPECT_TRUE(profile.is_flat());
+  EXPECT_EQ(profile.length(), 22);
+  survey.electrodes[14] = {20, 1000, 15};
+  EXPECT_THAT([&] { profile_of(survey); }, is_refused_with("electrode 15 lies far off the line"));
+}
+
 TEST(Profile, ATopographyListSuppliesOrExtendsTheTerrain) {
   Survey survey = line_survey(Array::wenner, 12, 1);
   survey.topography = {{0, 0, 100}, {22, 0, 111}};
@@ -42,6 +61,10 @@ TEST(Profile, ATopographyListSuppliesOrExtendsTheTerrain) {
   EXPECT_EQ(extended.electrodes[3].y(), 0);
   EXPECT_DOUBLE_EQ(extended.terrain.height_at(-5), -2);
   EXPECT_DOUBLE_EQ(extended.terrain.height_at(500), 9);
+  survey.topography = {{-3, 0, -4}, {30, 0, 0}, {30, 0, -20}};
+  const Profile cliff = profile_of(survey);
+  EXPECT_EQ(cliff.terrain.height_at(29), 0);
+  EXPECT_EQ(cliff.terrain.height_at(32), -20);
 }
 
 TEST(Profile, RefusesOtherLayoutsByName) {

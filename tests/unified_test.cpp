@@ -77,6 +77,22 @@ TEST(Unified, ConvertsUnitsInAnyOrderOfColumns) {
   EXPECT_DOUBLE_EQ(reading.relative_error, 0.02);
 }
 
+TEST(Unified, FindsHeadersAndUnitsWhereUsersPutThem) {
+  for (const char* readings :
+       {"# a b m n r\n1\n1 2 3 4 7\n", "1\n# C+ C- P+ P- R\n1 2 3 4 7\n",
+        "1\n# a b m n r kOhm\n1 2 3 4 0.007\n", "1\n#a;b;m;n;k;r;ip\n1;2;3;4;;7;3\n",
+        "1\n# a b m n r # first day\n# with a 5 m cable\n1 2 3 4 7\n"}) {
+    EXPECT_DOUBLE_EQ(parse(positions + readings).readings[0].resistance, 7) << readings;
+  }
+  for (const char* header : {"x z (cm)", "x(cm) elevation(cm)", "x z positions in cm"}) {
+    EXPECT_EQ(parse(replaced(clean, "x z", header)).electrodes[1], Position(0.015, 0, 0.0025))
+        << header;
+  }
+  EXPECT_EQ(parse(replaced(clean, "x z", "x y") + "1\n9 2\n").topography[0], Position(9, 2, 0));
+  EXPECT_THAT(parse(positions + "1\n1 2 3 4 7\n").notes,
+              testing::ElementsAre(testing::HasSubstr("a b m n rhoa")));
+}
+
 TEST(Unified, KnowsTheOtherColumns) {
   EXPECT_EQ(parse(positions + "1\n1 2 3 4 100 0.05\n").readings[0].apparent_resistivity, 100);
   EXPECT_EQ(parse(positions + "1\n#a b m n rho\n1 2 3 4 7\n").readings[0].resistance, 7);
@@ -107,6 +123,10 @@ TEST(Unified, NamesTheLineAndTheCauseOfAFault) {
       {replaced(clean, "r err", "r rho"), "name the same quantity"},
       {replaced(clean, "r err", "r err k"), "the header names 7 columns"},
       {replaced(clean, "r err", "r"), "the header names 5 columns"},
+      {replaced(clean, "a b m n r err", "e1 e2 e3 e4 r err"), "cannot make out the header"},
+      {replaced(clean, "r err\n", "u i\n# - - - - mV A\n"), "cannot make out the header"},
+      {"2\n# no x z\n1 0 0\n2 1 0\n", "cannot make out the header"},
+      {positions + "1\n#a\tb\tm\tn\tk\tr\tip\n1\t2\t3\t4\t\t7\t3\n", "the header names 7 columns"},
       {positions + "0\n", "no readings"}};
   for (const auto& fault : faults) {
     EXPECT_THAT([&] { parse(fault.first); }, is_refused_with(fault.second));
