@@ -40,7 +40,7 @@ Survey read_survey(Run& run) {
 std::unique_ptr<ForwardModel> forward_model(Run& run, Discretization discretization,
                                             Index n_sources, Index n_jacobian_rows) {
   const Index n_wavenumbers = discretization.n_wavenumbers();
-  run.note({fmt::format("Mesh: {} parameters, {} unknowns, {} wavenumber{}.",
+  run.note({fmt::format("Mesh: {} parameter cells in all, {} unknowns, {} wavenumber{}.",
                         discretization.n_parameters(), discretization.n_unknowns, n_wavenumbers,
                         n_wavenumbers == 1 ? "" : "s")});
   const double needed = 8e-9 * discretization.n_unknowns * n_wavenumbers * (n_sources + 64) +

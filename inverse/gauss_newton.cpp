@@ -13,12 +13,15 @@ namespace ohmlens {
 namespace {
 
 constexpr double target_tolerance = 0.05;
-constexpr double least_gain = 0.02;            // of a step that counts as progress
-constexpr Index least_readings_to_judge = 30;  // with fewer, none checks another
+constexpr double least_gain = 0.02;  // of a step that counts as progress
+
+constexpr Index least_readings_to_judge = 30;  // with fewer, no reading checks another
 constexpr int max_robust_steps = 10;
+constexpr int n_loose_steps = 3;
 constexpr int max_rounds = 3;
-/// Well below the 0.7 of unit Gaussian residuals, so that whatever can be fitted is.
-constexpr double cauchy_goal = 0.4;
+// Misfits under Cauchy's weights, where unit Gaussian residuals give 0.7.
+constexpr double loose_goal = 5;
+constexpr double tight_goal = 0.4;
 
 // What the linearization is trusted with in one step.
 constexpr double misfit_reduction = 0.05;
@@ -80,17 +83,19 @@ class Descent {
     return misfit_.n_used() >= least_readings_to_judge && inliers().minCoeff() == 0;
   }
 
-  /// Iteratively reweighted least squares, until the weights settle.
+  /// Iteratively reweighted least squares, until the weights settle. Loose steps shed the structure
+  /// that single readings had built; tight ones then win back whatever several readings agree on.
   void fit_robustly() {
     least_weight_ = 0;
     for (int count = 0; count < max_robust_steps && !forced_end(control_, iterations_, stopping_);
          ++count) {
       const Vector weights = cauchy_weights(current_->residuals(), stopping_.target_chi2);
-      if (count > 0 && (weights - confidence_).cwiseAbs().maxCoeff() < 0.4) {
+      if (count > n_loose_steps && (weights - confidence_).cwiseAbs().maxCoeff() < 0.4) {
         return;
       }
       reweight(weights);
-      std::optional<Iteration> step = advance(cauchy_goal * stopping_.target_chi2);
+      std::optional<Iteration> step =
+          advance((count < n_loose_steps ? loose_goal : tight_goal) * stopping_.target_chi2);
       if (!step) {
         return;
       }
