@@ -3,7 +3,6 @@
 #include <atomic>
 #include <cstddef>
 
-#include "ohmlens/base/huge_pages.h"
 #include "ohmlens/base/types.h"
 
 namespace ohmlens {
@@ -17,10 +16,8 @@ class Block {
   Block() = default;
   /// All zero.
   Block(Index rows, Index columns)
-      : values_(rows, (columns + alignment - 1) / alignment * alignment), columns_(columns) {
-    prefer_huge_pages(values_);
-    values_.setZero();
-  }
+      : values_(RowMatrix::Zero(rows, (columns + alignment - 1) / alignment * alignment)),
+        columns_(columns) {}
 
   Index columns() const { return columns_; }
   Index padded_columns() const { return values_.cols(); }

@@ -94,7 +94,6 @@ OHMLENS_SIMD_KERNEL void form_tiles(const Discretization& patches, Index p, cons
 CompactMatrix form_jacobian(const Discretization& patches, const Fields& fields,
                             const Tiling& tiling) {
   CompactMatrix::Storage jacobian(tiling.readings.rows(), patches.n_parameters());
-  prefer_huge_pages(jacobian);
   parallel_ranges(jacobian.cols(), parameters_per_task, [&](Index begin, Index end) {
     Block products(rows_per_pass, fields[0].columns());
     Vector tiles(tiling.readings.cols());
