@@ -1,5 +1,6 @@
 #include "ohmlens/survey/text_table.h"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -76,6 +77,7 @@ std::string read_text(const std::filesystem::path& path) {
     std::ranges::replace(text, '\r', '\n');
   }
   std::erase(text, '\r');
+  boost::replace_all(text, "\u00A0", " ");  // no-break spaces, from pasted text
   return text + '\n';
 }
 

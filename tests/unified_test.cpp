@@ -54,6 +54,7 @@ TEST(Unified, GivesTheSameSurveyHoweverItIsSaved) {
         "ber dem Stollen\n2024 campaign\n" +
             clean,
         clean + "0\n",
+        replaced(clean, " ", "\u00A0"),
         "2024\n" + clean,
         replaced(clean, "4\n# x", "4 Elektroden\n# x"),
         clean + "End of file",
