@@ -18,6 +18,7 @@ constexpr double least_gain = 0.02;  // of a step that counts as progress
 constexpr Index least_readings_to_judge = 30;  // with fewer, no reading checks another
 constexpr int max_robust_steps = 10;
 constexpr int n_loose_steps = 3;
+constexpr double settled_change = 0.4;  // of any reading's weight
 constexpr int max_rounds = 3;
 // Misfits under Cauchy's weights, where unit Gaussian residuals give 0.7.
 constexpr double loose_goal = 5;
@@ -90,7 +91,7 @@ class Descent {
     for (int count = 0; count < max_robust_steps && !forced_end(control_, iterations_, stopping_);
          ++count) {
       const Vector weights = cauchy_weights(current_->residuals(), stopping_.target_chi2);
-      if (count > n_loose_steps && (weights - confidence_).cwiseAbs().maxCoeff() < 0.4) {
+      if (count > n_loose_steps && (weights - confidence_).cwiseAbs().maxCoeff() < settled_change) {
         return;
       }
       reweight(weights);
@@ -107,6 +108,10 @@ class Descent {
 
   /// Readings that an outlier had dragged along come back once the model is rid of it.
   Outcome land_without_outliers() {
+    if (const auto outcome = forced_end(control_, iterations_, stopping_)) {
+      reweight(Vector::Ones(current_->predicted().size()));  // an unfinished search judges none
+      return *outcome;
+    }
     reweight(inliers());
     Outcome outcome = land();
     for (int round = 1; round < max_rounds && !forced_end(control_, iterations_, stopping_);

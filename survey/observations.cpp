@@ -80,7 +80,7 @@ void restore_signs(Observations& data, const Vector& factors) {
   }
 }
 
-/// Whether no plausible ground turns the reading's apparent resistivity negative.
+/// Whether only extreme contrasts could turn the reading's apparent resistivity negative.
 bool has_firm_sign(const Survey& survey, Index reading, double flat_factor, double factor) {
   const double weakening = factor / flat_factor;  // of the voltage, by the terrain
   return weakening > 0 && weakening < 3 &&

@@ -81,6 +81,18 @@ TEST_F(BuriedDisc, OutliersAreFoundAndLeftOut) {
   EXPECT_LT(error_of(fit), 0.6);
 }
 
+TEST_F(BuriedDisc, AnInterruptedSearchForOutliersSetsNoneAside) {
+  data.values[58] *= 20;
+  data.errors[58] *= 20;
+  observer = [](const Iteration& iteration) {
+    return iteration.chi2_is_exact ? Control::proceed : Control::stop;
+  };
+  const Fit fit = invert();
+  EXPECT_EQ(fit.outcome.status, Status::interrupted);
+  EXPECT_TRUE(fit.outliers.empty());
+  EXPECT_NEAR(fit.misfit->chi2() / data.chi2(fit.misfit->predicted()), 1, 1e-10);
+}
+
 TEST_F(BuriedDisc, LargeErrorsLeaveTheStartModel) {
   data.errors *= 1000;
   const Fit fit = invert();

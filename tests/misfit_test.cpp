@@ -1,6 +1,7 @@
 #include "ohmlens/inverse/misfit.h"
 
 #include "ohmlens/forward/simulate.h"
+#include "ohmlens/inverse/appraisal.h"
 #include "ohmlens/inverse/smoothness.h"
 #include "ohmlens/inverse/synthetic.h"
 #include "ohmlens/meshes/box_domain.h"
@@ -53,6 +54,32 @@ TEST_F(SmallSquare, GaussNewtonCurvatureIsTheHessianAtAPerfectFit) {
                   ->apply(Curvature::gauss_newton, v)
                   .isApprox((gradient(1e-5) - gradient(-1e-5)) / 2e-5, 1e-6));
   EXPECT_FALSE(objective.provides(Curvature::hessian));
+}
+
+TEST_F(SmallSquare, CoverageIsTheResidualsChangePerLogConductivityAndArea) {
+  const Mesh mesh = box_domain(2, 8, 1, {}).parameter_mesh;
+  const auto coverage_by = [&](Sensitivities route) {
+    const Misfit objective = misfit({DataScale::logarithmic, route});
+    return coverage(*objective.point(x)->all_readings(), mesh, x.array().exp());
+  };
+  const Misfit objective = misfit({});
+  Vector expected(64);
+  for (int cell = 0; cell < 64; ++cell) {
+    const auto residuals = [&](double step) {
+      return objective.point(x + step * Vector::Unit(64, cell))->all_readings()->residuals();
+    };
+    expected[cell] =
+        64 * std::sqrt(((residuals(1e-5) - residuals(-1e-5)) / 2e-5).cwiseAbs2().mean());
+  }
+  EXPECT_TRUE(coverage_by(Sensitivities::reciprocal).isApprox(expected, 1e-5));
+  // Sixteen probes leave each cell a relative deviation of at most sqrt(2 / 16) / 2 = 0.18.
+  EXPECT_NEAR(coverage_by(Sensitivities::adjoint).cwiseQuotient(expected).mean(), 1, 0.18);
+}
+
+TEST(ModelError, IsRelativeToTheBestUniformModel) {
+  const Eigen::Vector2d truth(1, 100);
+  EXPECT_NEAR(model_error(Eigen::Vector2d(10, 10), truth), 1, 1e-12);
+  EXPECT_NEAR(model_error(Eigen::Vector2d(1, 10), truth), std::sqrt(0.5), 1e-12);
 }
 
 TEST_F(SmallSquare, SubsetsAverageToTheExactMisfit) {
