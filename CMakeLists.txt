@@ -22,7 +22,7 @@ add_link_options(LINKER:--as-needed)
 include(cmake/Dependencies.cmake)
 include(cmake/Layer.cmake)
 
-foreach(layer base solver survey meshes forward inverse app)
+foreach(layer base solver learning survey meshes forward inverse app)
   add_subdirectory(${layer})
 endforeach()
 

@@ -1,10 +1,11 @@
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "ohmlens/app/commands.h"
 #include "ohmlens/app/parameter_file.h"
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/base/parallel.h"
+#include "ohmlens/solver/catalogue.h"
 
 namespace ohmlens {
 namespace {
@@ -16,6 +17,9 @@ struct Arguments {
   std::string output_directory;
   std::string seed;
   std::string threads;
+  std::string method;
+  std::string ridge;
+  std::string l1;
   bool overwrite = false;
   bool quiet = false;
   bool json = false;
@@ -49,7 +53,9 @@ Settings settings_of(const Arguments& arguments, const std::string& run_file) {
   }
   std::vector<std::string> assignments = arguments.assignments;
   for (const auto& [key, value] :
-       {std::pair("Seed=", arguments.seed), std::pair("Threads=", arguments.threads)}) {
+       {std::pair("Seed=", arguments.seed), std::pair("Threads=", arguments.threads),
+        std::pair("Fit/Method=", arguments.method), std::pair("Fit/Ridge=", arguments.ridge),
+        std::pair("Fit/L1=", arguments.l1)}) {
     if (!value.empty()) {
       assignments.push_back(key + value);
     }
@@ -58,7 +64,7 @@ Settings settings_of(const Arguments& arguments, const std::string& run_file) {
     set_parameter(assignment, settings);
   }
   if (arguments.data_files.size() > 1) {
-    throw InputError("this version takes one survey file at a time");
+    throw InputError("this version takes one data file at a time");
   }
   if (!arguments.data_files.empty()) {
     settings.data_file = arguments.data_files[0];
@@ -73,6 +79,9 @@ Settings settings_of(const Arguments& arguments, const std::string& run_file) {
 
 /// A result's own parameters.prm has the same name in every result, so its folder names the repeat.
 std::string default_folder(const std::filesystem::path& source) {
+  if (source.empty()) {
+    return "ohmlens-result";
+  }
   return source.filename() == "parameters.prm"
              ? std::filesystem::weakly_canonical(source).parent_path().filename().string() +
                    "-again"
@@ -99,7 +108,9 @@ void execute(const std::string& command, const Arguments& arguments, const std::
                        : settings.data_file.empty() ? arguments.parameter_file
                                                     : settings.data_file);
   }
-  (settings.command == "invert" ? invert_command : simulate_command)(settings);
+  (settings.command == "invert" ? invert_command
+   : settings.command == "fit"  ? fit_command
+                                : simulate_command)(settings);
 }
 
 int parse_and_execute(int argc, const char* const* argv) {
@@ -118,6 +129,16 @@ int parse_and_execute(int argc, const char* const* argv) {
       ->add_option("DATA", arguments.data_files, "The survey, in the unified format");
   add_command("simulate", "Readings for Model/Layers or Model/Conductivity")
       ->add_option("SURVEY", arguments.data_files, "The survey; it needs only the columns a b m n");
+  CLI::App* fit =
+      add_command("fit", "An optimizer on a LIBSVM file: by default, logistic regression");
+  fit->add_option("DATA", arguments.data_files, "Lines of a label and index:value pairs");
+  fit->add_option(
+         "--method", arguments.method,
+         fmt::format("One or, between commas, several of: {}", fmt::join(method_names(), ", ")))
+      ->type_name("NAME");
+  fit->add_option("--ridge", arguments.ridge, "Adds (L/2) |x|^2 (default: 1/rows, or 0 with --l1)")
+      ->type_name("L");
+  fit->add_option("--l1", arguments.l1, "Adds L |x|_1")->type_name("L");
   add_command("run", "Whatever a parameter file says")
       ->add_option("FILE", run_file, "A .prm file; paths in it are relative to it")
       ->required();
@@ -151,7 +172,7 @@ int run_command_line(int argc, const char* const* argv) {
   } catch (const InputError& error) {
     return fail(error.what(), 2);
   } catch (const std::bad_alloc&) {
-    return fail("out of memory; raise Mesh/Cell size or lower Mesh/Refinement", 1);
+    return fail("out of memory; for a survey, raise Mesh/Cell size or lower Mesh/Refinement", 1);
   } catch (const std::exception& error) {
     return fail(error.what(), 1);
   }

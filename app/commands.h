@@ -8,6 +8,7 @@ namespace ohmlens {
 
 void invert_command(const Settings& settings);
 void simulate_command(const Settings& settings);
+void fit_command(const Settings& settings);
 void info_command(const std::string& file, bool as_json);
 
 /// The whole program. Returns the exit status: 0 for a result, 2 for bad input, 1 otherwise.

@@ -73,7 +73,6 @@ Figure::Figure(int width, int height) : canvas_(std::make_unique<Canvas>()) {
   cairo_t* context = canvas_->context = cairo_create(canvas_->surface);
   set_colour(context, {1, 1, 1});
   cairo_paint(context);
-  cairo_set_line_width(context, 1);
   cairo_select_font_face(context, "sans-serif", CAIRO_FONT_SLANT_NORMAL, CAIRO_FONT_WEIGHT_NORMAL);
   cairo_set_font_size(context, font_size);
   cairo_font_options_t* options = cairo_font_options_create();
@@ -96,9 +95,13 @@ void Figure::fill(std::span<const Pixel> polygon, const Colour& colour) {
   cairo_set_antialias(context, CAIRO_ANTIALIAS_DEFAULT);
 }
 
-void Figure::stroke(std::span<const Pixel> line) {
+void Figure::stroke(std::span<const Pixel> line, const Colour& colour, double width,
+                    bool is_dashed) {
+  const double dash = 3 * width;
   trace(canvas_->context, line);
-  set_colour(canvas_->context, ink);
+  set_colour(canvas_->context, colour);
+  cairo_set_line_width(canvas_->context, width);
+  cairo_set_dash(canvas_->context, &dash, is_dashed ? 1 : 0, 0);
   cairo_stroke(canvas_->context);
 }
 
@@ -148,10 +151,11 @@ std::vector<double> Axis::ticks(double least_gap) const {
   std::vector<double> values;
   if (logarithmic && high > 6 * low) {
     const bool decades_only = std::log2(high / low) > most;
+    const int stride = std::ceil(std::log10(high / low) / most);
     for (int power = std::floor(std::log10(low)); power <= std::log10(high); ++power) {
       for (const double digit : {1, 2, 5}) {
         const double value = digit * std::pow(10, power);
-        if (value >= low && value <= high && (digit == 1 || !decades_only)) {
+        if (value >= low && value <= high && (digit == 1 || !decades_only) && power % stride == 0) {
           values.push_back(value);
         }
       }

@@ -25,7 +25,8 @@ class Figure {
 
   /// Without smoothing, so that neighbouring polygons leave no seams.
   void fill(std::span<const Pixel> polygon, const Colour& colour);
-  void stroke(std::span<const Pixel> line);
+  void stroke(std::span<const Pixel> line, const Colour& colour = ink, double width = 1,
+              bool is_dashed = false);
   void dot(const Pixel& centre, double radius);
   /// `anchor` is the point of the text's box that lies at `place`: (0, 0) is its top left corner
   /// and (1, 1) its bottom right. Upright text reads from the bottom.

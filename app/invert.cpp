@@ -1,6 +1,7 @@
 #include "ohmlens/app/commands.h"
 #include "ohmlens/app/problem.h"
 #include "ohmlens/app/progress.h"
+#include "ohmlens/app/survey_result.h"
 #include "ohmlens/inverse/appraisal.h"
 #include "ohmlens/inverse/gauss_newton.h"
 #include "ohmlens/inverse/subsampled_gauss_newton.h"
@@ -24,7 +25,7 @@ MisfitOptions misfit_options(const Problem& problem, const Settings& settings) {
 }
 
 Fit minimize(const Misfit& misfit, const Problem& problem, const Settings& settings,
-             const Observer& observer) {
+             const FitObserver& observer) {
   const Smoothness smoothness(problem.domain.parameter_mesh);
   if (is_sampled(settings)) {
     const SubsampledOptions options{{.max_iterations = settings.sampled_cg_iterations},
@@ -52,8 +53,8 @@ void invert_command(const Settings& settings) {
     problem.data.flaws[reading] = Flaw::outlier;
   }
 
-  Result result{problem.survey, problem.data, problem.geometric_factors, fit.misfit->predicted(),
-                fit.outcome};
+  SurveyResult result{problem.survey, problem.data, problem.geometric_factors,
+                      fit.misfit->predicted(), fit.outcome};
   result.iterations = fit.iterations;
   result.pde_solves = counts.solves;
   result.factorizations = counts.factorizations;
@@ -66,7 +67,7 @@ void invert_command(const Settings& settings) {
   if (problem.true_conductivity) {
     result.model_error = model_error(conductivity, *problem.true_conductivity);
   }
-  run.finish(std::move(result));
+  finish(run, std::move(result));
 }
 
 }  // namespace ohmlens

@@ -33,7 +33,28 @@ Binding bind_value(Value* value, const patterns::PatternBase& pattern, const std
           }};
 }
 
+class NumberOrWord : public patterns::Double {
+ public:
+  explicit NumberOrWord(const Parameter::OptionalNumber& number)
+      : Double(number.least, number.most), word_(number.word) {}
+  bool match(const std::string& text) const override {
+    return text == word_ || Double::match(text);
+  }
+  std::unique_ptr<PatternBase> clone() const override {
+    return std::make_unique<NumberOrWord>(*this);
+  }
+
+ private:
+  std::string word_;
+};
+
 struct Binder {
+  Binding operator()(const Parameter::OptionalNumber& number) const {
+    return {NumberOrWord(number).clone(),
+            fmt::format("{}, or a number from {} to {}", number.word, number.least, number.most),
+            *number.value ? fmt::format("{}", **number.value) : number.word,
+            [value = number.value](const std::string& text) { *value = parse_number(text); }};
+  }
   Binding operator()(const Parameter::Bounded<double>& number) const {
     return bind_value(number.value, patterns::Double(number.least, number.most),
                       fmt::format("a number from {} to {}", number.least, number.most));

@@ -1,20 +1,29 @@
 #include "ohmlens/app/parameter_table.h"
 
+#include <fmt/format.h>
+
 #include <limits>
+
+#include "ohmlens/solver/catalogue.h"
 
 namespace ohmlens {
 
 std::vector<Parameter> parameter_table(Settings& settings) {
   using Number = Parameter::Bounded<double>;
   using Integer = Parameter::Bounded<int>;
+  using Optional = Parameter::OptionalNumber;
   using Text = Parameter::Text;
+  FitSettings& fit = settings.fit;
+  GeneratedSettings& generated = settings.generated;
+  OptimizerSettings& optimizer = settings.optimizer;
   return {
-      {"Command", Text{&settings.command, "invert|simulate"}, "What `ohmlens run` does."},
+      {"Command", Text{&settings.command, "invert|simulate|fit"}, "What `ohmlens run` does."},
       {"Seed", Integer{&settings.seed, 0, std::numeric_limits<int>::max()},
-       "Of simulated noise and of sampled sources."},
+       "Of simulated noise, generated data and all sampling."},
       {"Threads", Integer{&settings.threads, 0, 4096}, "0 uses every core."},
 
-      {"Data/File", Text{&settings.data_file}, "The survey, in the unified format."},
+      {"Data/File", Text{&settings.data_file},
+       "The survey, in the unified format; for `fit`, a LIBSVM file."},
       {"Data/Relative error", Number{&settings.relative_error, 0, 1},
        "A fraction that replaces the file's errors. With 0 the file's errors hold, and without "
        "those 3%, plus 100 microvolts where the current is known."},
@@ -62,6 +71,82 @@ std::vector<Parameter> parameter_table(Settings& settings) {
        "random signs or Gaussian weights. Mixtures are refused where they would be biased."},
       {"Sampling/CG iterations", Integer{&settings.sampled_cg_iterations, 1, 10'000},
        "The most in one step of subsampled-gauss-newton; fewer give a smoother model."},
+
+      {"Fit/Method", Text{&fit.method},
+       fmt::format("The optimizer of `fit`, or several to compare, between commas. Keys of the "
+                   "Optimizer section "
+                   "may follow a name, as in `rbfgs (Sketch = svd), bfgs`. The names: {}.",
+                   fmt::join(method_names(), ", "))},
+      {"Fit/Problem", Text{&fit.problem, "file|classes|hilbert|auto-encoder"},
+       "A regression on Data/File or on two generated classes, the Hilbert quadratic, or an "
+       "auto-encoder of generated curves."},
+      {"Fit/Loss", Text{&fit.loss, "logistic|softmax|squares"},
+       "Of a regression; its mean over the rows is minimized, with no intercept."},
+      {"Fit/Ridge", Optional{&fit.ridge, 0, 1e30, "auto"},
+       "L in a regression's term (L/2) |x|^2. auto is 1 over the number of rows, as with C = 1 in "
+       "LIBLINEAR, but 0 with Fit/L1."},
+      {"Fit/L1", Number{&fit.l1, 0, 1e30}, "The weight of |x|_1."},
+      {"Fit/Lower bound", Optional{&fit.lower_bound, -1e30, 1e30, "none"}, "Of every weight."},
+      {"Fit/Upper bound", Optional{&fit.upper_bound, -1e30, 1e30, "none"}, "Of every weight."},
+      {"Fit/Start", Text{&fit.start, "auto|zero|random|scaled"},
+       "random has standard normal weights, and scaled is that over its norm. auto is zero for a "
+       "regression, and else random."},
+
+      {"Generated data/Rows", Integer{&generated.rows, 2, 1'000'000'000},
+       "Of the classes, or the number of images."},
+      {"Generated data/Features", Integer{&generated.features, 1, 100'000'000},
+       "Of the classes, or the size of the Hilbert matrix."},
+      {"Generated data/Density", Number{&generated.density, 1e-9, 1},
+       "The fraction of the features that are not 0."},
+      {"Generated data/Condition", Number{&generated.condition, 1, 1e30},
+       "The condition number of the features' covariance."},
+      {"Generated data/Image side", Integer{&generated.image_side, 4, 256}, "In pixels."},
+      {"Generated data/Layer widths", Text{&generated.widths},
+       "Of the encoder, down to the code; the decoder mirrors them."},
+
+      {"Optimizer/Tolerance", Number{&optimizer.tolerance, 0, 1},
+       "A run has converged once the gradient's norm is this fraction of its first value, or a "
+       "hundredth of this number."},
+      {"Optimizer/Max iterations", Integer{&optimizer.max_iterations, 0, 100'000'000},
+       "0 is 100,000, or 100 epochs for sgd, adam, sqn, res and multibatch-lbfgs."},
+      {"Optimizer/Max work", Optional{&optimizer.max_work, 1, 1e30, "none"},
+       "In passes over the data; a gradient takes two."},
+      {"Optimizer/Max seconds", Optional{&optimizer.max_seconds, 0, 1e30, "none"},
+       "For each method."},
+      {"Optimizer/Hessian sample", Number{&optimizer.hessian_sample, 0, 1},
+       "The fraction of the terms in the curvature of newton-cg, gauss-newton, natural-gradient, "
+       "proximal-newton, "
+       "semismooth-newton, trust-region and arc. 0 is 5%, but at least 20 terms for each unknown; "
+       "for semismooth-newton, all."},
+      {"Optimizer/Hessian sampling", Text{&optimizer.hessian_sampling, "uniform|curvature"},
+       "curvature prefers the terms with the largest Hessians."},
+      {"Optimizer/Hessian accuracy", Number{&optimizer.hessian_accuracy, 0, 1e30},
+       "If positive, the sample is as large as theory asks for this error of the Hessian in the "
+       "2-norm."},
+      {"Optimizer/Hessian failure", Number{&optimizer.hessian_failure, 1e-30, 0.99},
+       "The probability that the accuracy is missed."},
+      {"Optimizer/Model", Text{&optimizer.model, "hessian|gauss-newton"},
+       "The curvature of trust-region and arc."},
+      {"Optimizer/Fisher", Text{&optimizer.fisher, "true|empirical"},
+       "The matrix of natural-gradient."},
+      {"Optimizer/Inner iterations", Integer{&optimizer.inner_iterations, 0, 1'000'000},
+       "The most in one step. 0 is 250 for CG and Lanczos, and 500 for proximal-newton."},
+      {"Optimizer/Line search", Text{&optimizer.line_search, "auto|armijo|wolfe"},
+       "Of newton-cg, gauss-newton and natural-gradient (auto: armijo), and of bfgs, dfp, rbfgs "
+       "and both exact L-BFGS methods (auto: wolfe)."},
+      {"Optimizer/Memory", Integer{&optimizer.memory, 0, 10'000},
+       "The pairs that a limited-memory method keeps. 0 is 10, and 5 blocks for block-bfgs."},
+      {"Optimizer/Sketch", Text{&optimizer.sketch, "auto|gaussian|coordinate|svd"},
+       "Of rbfgs (auto: gaussian). rsn and block-bfgs take gaussian in place of their coordinates "
+       "or last directions."},
+      {"Optimizer/Sketch size", Integer{&optimizer.sketch_size, 0, 1'000'000},
+       "For d unknowns, 0 is sqrt(d) for rbfgs, 10 for block-bfgs, and 4 sqrt(d) but at most d/2 "
+       "for rsn, sscn and block-cubic-newton."},
+      {"Optimizer/Batch size", Integer{&optimizer.batch_size, 0, 1'000'000'000},
+       "For n terms, 0 is sqrt(n), but 50 for sqn, 16 for sdna and 4% of n for multibatch-lbfgs."},
+      {"Optimizer/Step", Number{&optimizer.step, 0, 1e30},
+       "Of a method with sampled gradients. With 0 it is found from the data."},
+      {"Optimizer/Momentum", Number{&optimizer.momentum, 0, 0.9999}, "Of sgd."},
 
       {"Output/Directory", Text{&settings.output_directory},
        "If empty, NAME-result in the current folder, after the data file or, for `run`, the "

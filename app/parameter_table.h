@@ -16,13 +16,19 @@ struct Parameter {
     Value least;
     Value most;
   };
+  struct OptionalNumber {
+    std::optional<double>* value;
+    double least;
+    double most;
+    std::string word;  // that stands for no number
+  };
   struct Text {
     std::string* value;
     std::string choices;  // separated by |; empty for any text
   };
 
   std::string key;  // Section/Key
-  std::variant<Bounded<double>, Bounded<int>, Text, bool*> target;
+  std::variant<Bounded<double>, Bounded<int>, OptionalNumber, Text, bool*> target;
   std::string meaning;
 };
 

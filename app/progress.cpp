@@ -2,18 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <atomic>
 #include <cmath>
 
 namespace ohmlens {
 namespace {
-
-std::atomic<bool> interrupted = false;
-
-void on_interrupt(int signal) {
-  interrupted = true;
-  std::signal(signal, SIG_DFL);
-}
 
 std::string or_blank(double value) { return std::isnan(value) ? "" : fmt::format("{:.3g}", value); }
 
@@ -24,15 +16,11 @@ Progress::Progress(const Run& run, const SolveCounts& counts)
       counts_(counts),
       history_(
           "iteration,chi2,chi2_exact,weight,step,cg_iterations,sources,pde_solves,"
-          "factorizations,seconds\n"),
-      previous_handler_(std::signal(SIGINT, on_interrupt)) {
-  interrupted = false;
+          "factorizations,seconds\n") {
   run.say("iteration        chi2     weight    step     CG  sources  PDE solves  seconds");
 }
 
-Progress::~Progress() { std::signal(SIGINT, previous_handler_); }
-
-Control Progress::operator()(const Iteration& iteration) {
+Control Progress::operator()(const FitIteration& iteration) {
   const auto& [index, chi2, is_exact, weight, step, cg_iterations, n_sources] = iteration;
   run_.say(fmt::format("{:9} {:>11} {:>10} {:>7} {:6} {:8} {:11} {:8.2f}", index,
                        fmt::format("{}{:.3f}", is_exact ? "" : "~", chi2), or_blank(weight),
@@ -41,7 +29,7 @@ Control Progress::operator()(const Iteration& iteration) {
   history_ += fmt::format("{},{:.9g},{:d},{:.6g},{:.6g},{},{},{},{},{:.4f}\n", index, chi2,
                           is_exact, weight, step, cg_iterations, n_sources, counts_.solves.load(),
                           counts_.factorizations.load(), run_.seconds());
-  return interrupted ? Control::stop : Control::proceed;
+  return interrupt_.control();
 }
 
 }  // namespace ohmlens

@@ -1,26 +1,24 @@
 #pragma once
 
-#include <csignal>
-
+#include "ohmlens/app/interrupt.h"
 #include "ohmlens/app/run.h"
+#include "ohmlens/forward/linear_solver.h"
 
 namespace ohmlens {
 
-/// Prints a table row for each iteration and keeps it for history.csv. While it lives, a first
-/// Ctrl-C ends the inversion after the current step.
+/// Prints a table row for each iteration and keeps it for history.csv.
 class Progress {
  public:
   Progress(const Run& run, const SolveCounts& counts);
-  ~Progress();
 
-  Control operator()(const Iteration& iteration);
+  Control operator()(const FitIteration& iteration);
   const std::string& history_csv() const { return history_; }
 
  private:
   const Run& run_;
   const SolveCounts& counts_;
   std::string history_;
-  void (*previous_handler_)(int);
+  Interrupt interrupt_;
 };
 
 }  // namespace ohmlens

@@ -16,8 +16,9 @@ namespace fs = std::filesystem;
 
 constexpr auto summary = "summary.json";
 /// Not simulated.ohm: it is the input of later runs, so an inversion in the same folder keeps it.
-constexpr std::array result_files{summary,         "model.vtu",    "model.csv",   "model.png",
-                                  "predicted.csv", "apparent.csv", "history.csv", "parameters.prm"};
+constexpr std::array result_files{summary,           "model.vtu",     "model.csv",   "model.png",
+                                  "predicted.csv",   "apparent.csv",  "history.csv", "weights.csv",
+                                  "convergence.png", "parameters.prm"};
 
 void write_file(const fs::path& path, const std::string& contents) {
   std::ofstream stream(path, std::ios::binary);

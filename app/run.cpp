@@ -6,22 +6,9 @@
 #include <array>
 
 #include "ohmlens/app/parameter_file.h"
-#include "ohmlens/app/tables.h"
-#include "ohmlens/base/parallel.h"
 
 namespace ohmlens {
 namespace {
-
-const char* name_of(Status status) {
-  constexpr std::array names{"converged", "stalled", "budget", "interrupted"};
-  return names.at(static_cast<std::size_t>(status));
-}
-
-/// Bytes that are not UTF-8, as in a Latin-1 file name, become U+FFFD.
-std::string valid_utf8(const std::string& text) {
-  using nlohmann::json;
-  return json::parse(json(text).dump(-1, ' ', false, json::error_handler_t::replace));
-}
 
 /// The settings that repeat the run from anywhere, without endangering its result.
 Settings for_repetition(Settings settings) {
@@ -34,6 +21,16 @@ Settings for_repetition(Settings settings) {
 }
 
 }  // namespace
+
+const char* name_of(Status status) {
+  constexpr std::array names{"converged", "stalled", "budget", "interrupted"};
+  return names.at(static_cast<std::size_t>(status));
+}
+
+std::string valid_utf8(const std::string& text) {
+  using nlohmann::json;
+  return json::parse(json(text).dump(-1, ' ', false, json::error_handler_t::replace));
+}
 
 Run::Run(const Settings& settings)
     : settings_(settings), folder_(settings.output_directory, settings.overwrite) {}
@@ -55,74 +52,29 @@ void Run::note(const std::vector<std::string>& notes) {
   }
 }
 
-nlohmann::ordered_json Run::summary_of(const Result& result) const {
-  nlohmann::ordered_json summary{{"command", settings_.command},
-                                 {"status", name_of(result.outcome.status)},
-                                 {"reason", result.outcome.reason},
-                                 {"chi2", result.data.chi2(result.predicted)},
-                                 {"iterations", result.iterations},
-                                 {"pde_solves", result.pde_solves},
-                                 {"factorizations", result.factorizations},
-                                 {"coverage_solves", result.coverage_solves},
-                                 {"wall_seconds", seconds()},
-                                 {"readings", result.predicted.size()},
-                                 {"readings_used", result.data.n_used()},
-                                 {"parameters", result.model.mesh.n_cells()},
-                                 {"seed", settings_.seed},
-                                 {"version", OHMLENS_VERSION}};
-  if (result.model_error) {
-    summary["model_error"] = *result.model_error;
-  }
-  summary["notes"] = notes_;
-  return summary;
+void Run::warn(const std::string& warning) {
+  fmt::print(stderr, "Warning: {}\n", warning);
+  notes_.push_back(valid_utf8(warning));
 }
 
-void Run::finish(Result result) {
-  for (const std::string& note : set_aside_notes(result.data, result.survey)) {
-    fmt::print(stderr, "Warning: {}\n", note);
-    notes_.push_back(note);
-  }
-  const double chi2 = result.data.chi2(result.predicted);
-  const std::string name = valid_utf8(std::filesystem::path(result.survey.file).filename());
-  const bool is_inversion = settings_.command == "invert";
-  const std::string title =
-      is_inversion ? fmt::format("{}:  χ² = {:.2f}, {}", name, chi2, name_of(result.outcome.status))
-                   : fmt::format("{}:  the simulated model", name);
-  auto& files = result.files;
-  std::string picture;
-  parallel_for(2, [&](Index task) {
-    if (task == 0) {
-      picture = model_png(result.model, title);
-      return;
-    }
-    files["model.vtu"] = model_vtu(result.model);
-    files["model.csv"] = model_csv(result.model);
-    files["predicted.csv"] = predicted_csv(result.survey, result.data, result.predicted);
-    if (result.geometric_factors.size() > 0) {
-      files["apparent.csv"] =
-          apparent_csv(result.survey, result.data, result.predicted, result.geometric_factors);
-    }
-    files["parameters.prm"] = format_parameters(for_repetition(settings_));
-  });
-  files["model.png"] = picture;
-  files["summary.json"] = summary_of(result).dump(2) + "\n";
+void Run::finish(const Outcome& outcome, const nlohmann::ordered_json& figures,
+                 std::map<std::string, std::string> files, const std::string& report) {
+  files["parameters.prm"] = format_parameters(for_repetition(settings_));
+  nlohmann::ordered_json summary{{"command", settings_.command},
+                                 {"status", name_of(outcome.status)},
+                                 {"reason", outcome.reason}};
+  summary.update(figures);
+  summary.update({{"wall_seconds", seconds()},
+                  {"seed", settings_.seed},
+                  {"version", OHMLENS_VERSION},
+                  {"notes", notes_}});
+  files["summary.json"] = summary.dump(2) + "\n";
   folder_.write(files);
-
-  if (result.outcome.status != Status::converged) {
-    fmt::print(stderr, "Warning: The target was not reached: {}.\n", result.outcome.reason);
+  if (outcome.status != Status::converged) {
+    fmt::print(stderr, "Warning: The target was not reached: {}.\n", outcome.reason);
   }
   if (!settings_.quiet) {
-    if (is_inversion) {
-      fmt::print("Status {}: chi2 {:.3f} after {} iterations", name_of(result.outcome.status), chi2,
-                 result.iterations);
-    } else {
-      fmt::print("Simulated {} readings", result.predicted.size());
-    }
-    if (result.model_error) {
-      fmt::print(", model error {:.3f}", *result.model_error);
-    }
-    fmt::print(".\n{} PDE solves and {} factorizations in {:.2f} s. Results are in {}\n",
-               result.pde_solves, result.factorizations, seconds(), folder_.path().string());
+    fmt::print("{} in {:.2f} s. Results are in {}\n", report, seconds(), folder_.path().string());
   }
 }
 

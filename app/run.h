@@ -6,27 +6,15 @@
 #include <map>
 #include <string>
 
-#include "ohmlens/app/model_view.h"
 #include "ohmlens/app/result_folder.h"
 #include "ohmlens/app/settings.h"
 
 namespace ohmlens {
 
-/// What `invert` and `simulate` have to show.
-struct Result {
-  const Survey& survey;
-  const Observations& data;
-  const Vector& geometric_factors;  // empty where there are none
-  Vector predicted;
-  Outcome outcome;
-  ModelView model;
-  int iterations = 0;
-  std::size_t pde_solves = 0;
-  std::size_t factorizations = 0;
-  std::size_t coverage_solves = 0;  // after the inversion, and not among its solves
-  std::optional<double> model_error;
-  std::map<std::string, std::string> files;  // further files, by name
-};
+const char* name_of(Status status);
+
+/// Bytes that are not UTF-8, as in a Latin-1 file name, become U+FFFD.
+std::string valid_utf8(const std::string& text);
 
 /// One run, from the check of its output folder to its result files.
 class Run {
@@ -39,11 +27,14 @@ class Run {
   void say(const std::string& line) const;
   /// Says what was assumed or found, and keeps it for the summary.
   void note(const std::vector<std::string>& notes);
-  void finish(Result result);
+  /// The same for what even a quiet run prints.
+  void warn(const std::string& warning);
+  /// Adds the seed, the version, the notes and the time to the summary, and writes it with the
+  /// files and parameters.prm. `report` is then printed, with the time and the folder.
+  void finish(const Outcome& outcome, const nlohmann::ordered_json& figures,
+              std::map<std::string, std::string> files, const std::string& report);
 
  private:
-  nlohmann::ordered_json summary_of(const Result& result) const;
-
   Settings settings_;
   ResultFolder folder_;
   std::vector<std::string> notes_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,47 @@
 #include "ohmlens/meshes/profile_domain.h"
 
 namespace ohmlens {
+
+struct FitSettings {
+  std::string method = "auto";
+  std::string problem = "file";
+  std::string loss = "logistic";
+  std::optional<double> ridge;
+  double l1 = 0;
+  std::optional<double> lower_bound;
+  std::optional<double> upper_bound;
+  std::string start = "auto";
+};
+
+struct GeneratedSettings {
+  int rows = 10'000;
+  int features = 100;
+  double density = 1;
+  double condition = 1e4;
+  int image_side = 16;
+  std::string widths = "100, 50, 25, 6";
+};
+
+struct OptimizerSettings {
+  double tolerance = 1e-8;
+  int max_iterations = 0;
+  std::optional<double> max_work;
+  std::optional<double> max_seconds;
+  double hessian_sample = 0;
+  std::string hessian_sampling = "uniform";
+  double hessian_accuracy = 0;
+  double hessian_failure = 0.1;
+  std::string line_search = "auto";
+  std::string sketch = "auto";
+  int sketch_size = 0;
+  std::string fisher = "true";
+  std::string model = "hessian";
+  int inner_iterations = 0;
+  int memory = 0;
+  int batch_size = 0;
+  double step = 0;
+  double momentum = 0;
+};
 
 /// Every parameter of a run. parameter_table.cpp gives their names and meanings.
 struct Settings {
@@ -31,10 +73,14 @@ struct Settings {
   MeshOptions mesh;
 
   std::string method = "auto";
-  Stopping stopping;
+  FitStopping stopping;
   bool set_aside_outliers = true;
   std::string sampling = "subset";
   int sampled_cg_iterations = 20;
+
+  FitSettings fit;
+  GeneratedSettings generated;
+  OptimizerSettings optimizer;
 
   std::string output_directory;
   bool overwrite = false;

@@ -3,6 +3,7 @@
 #include "ohmlens/app/commands.h"
 #include "ohmlens/app/problem.h"
 #include "ohmlens/app/simulation.h"
+#include "ohmlens/app/survey_result.h"
 #include "ohmlens/app/true_model.h"
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/forward/profile_forward.h"
@@ -57,7 +58,7 @@ void simulate_command(const Settings& settings) {
                                             simulation.geometric_factors, settings.relative_error);
   const Mesh mesh = simulation.ground.domain.model_mesh();
   const Outcome outcome{Status::converged, "the readings were simulated"};
-  Result result{survey, data, simulation.geometric_factors, simulation.readings, outcome};
+  SurveyResult result{survey, data, simulation.geometric_factors, simulation.readings, outcome};
   result.model = {mesh,
                   simulation.ground.conductivity.head(mesh.n_cells()),
                   Vector::Constant(mesh.n_cells(), missing),
@@ -66,7 +67,7 @@ void simulate_command(const Settings& settings) {
   result.pde_solves = simulation.pde_solves;
   result.factorizations = simulation.factorizations;
   result.files["simulated.ohm"] = format_unified(simulation.survey);
-  run.finish(std::move(result));
+  finish(run, std::move(result));
 }
 
 }  // namespace ohmlens

@@ -1,5 +1,6 @@
 ohmlens_layer(base
-  SOURCES compact_matrix.cpp parallel.cpp random.cpp statistics.cpp
+  SOURCES compact_matrix.cpp dense.cpp memory.cpp parallel.cpp random.cpp statistics.cpp
+          text_file.cpp
   PUBLIC Eigen3::Eigen fmt::fmt PkgConfig::openblas
   PRIVATE Boost::headers TBB::tbb)
 # OpenBLAS picks its kernels at run time; Eigen's own are fixed by the compiler flags.

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "ohmlens/base/parallel.h"
+#include "ohmlens/base/parallel_sum.h"
 #include "ohmlens/base/simd.h"
 
 namespace ohmlens {
@@ -54,20 +54,17 @@ OHMLENS_SIMD_KERNEL void add_combination(const GroupValues& factors, const Group
   }
 }
 
-/// Sums what add(first row, sum) adds for each group, in the same order for any number of threads.
+/// Sums what add(first row, sum) adds for each group.
 template <class Add>
 Vector sum_over_groups(const CompactMatrix::Storage& entries, const Add& add) {
   const Index n_groups = (entries.rows() + group_size - 1) / group_size;
   const Index n_parts = 2 * std::clamp<Index>(n_groups / 64, 1, 16);
-  Matrix sums(entries.cols(), n_parts);
-  parallel_for(n_parts, [&](Index part) {
-    sums.col(part).setZero();
-    for (Index group = n_groups * part / n_parts; group < n_groups * (part + 1) / n_parts;
-         ++group) {
-      add(group * group_size, sums.col(part).data());
-    }
-  });
-  return sums * Vector::Ones(n_parts);
+  return parallel_sum<Vector>(n_groups, n_parts, entries.cols(), 1,
+                              [&](Index begin, Index end, Vector& sum) {
+                                for (Index group = begin; group < end; ++group) {
+                                  add(group * group_size, sum.data());
+                                }
+                              });
 }
 
 }  // namespace

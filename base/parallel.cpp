@@ -8,6 +8,7 @@
 #endif
 
 #include <algorithm>
+#include <mutex>
 #include <optional>
 
 namespace ohmlens {
@@ -25,6 +26,12 @@ class FlushDenormals {
 #endif
 };
 
+/// Threads on top of a threaded OpenBLAS are several times slower.
+void keep_blas_serial() {
+  static std::once_flag once;
+  std::call_once(once, openblas_set_num_threads, 1);
+}
+
 }  // namespace
 
 void set_thread_count(int count) {
@@ -33,17 +40,20 @@ void set_thread_count(int count) {
   if (count > 0) {
     limit.emplace(tbb::global_control::max_allowed_parallelism, count);
   }
-  openblas_set_num_threads(1);
+  keep_blas_serial();
 }
 
 void parallel_for(std::ptrdiff_t count, const std::function<void(std::ptrdiff_t)>& task) {
-  tbb::parallel_for(
-      std::ptrdiff_t{0}, count,
-      [&](std::ptrdiff_t index) {
-        [[maybe_unused]] const FlushDenormals scope;
-        task(index);
-      },
-      tbb::simple_partitioner());
+  keep_blas_serial();
+  const auto run = [&](std::ptrdiff_t index) {
+    [[maybe_unused]] const FlushDenormals scope;
+    task(index);
+  };
+  if (count == 1) {
+    run(0);
+  } else {
+    tbb::parallel_for(std::ptrdiff_t{0}, count, run, tbb::simple_partitioner());
+  }
 }
 
 void parallel_ranges(std::ptrdiff_t count, std::ptrdiff_t grain,

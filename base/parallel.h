@@ -5,7 +5,7 @@
 
 namespace ohmlens {
 
-/// Caps the threads of `parallel_for` (0: all cores) and keeps BLAS serial beneath them.
+/// Caps the threads of `parallel_for` (0: all cores). Either call makes OpenBLAS serial.
 void set_thread_count(int count);
 
 /// Runs task(0) ... task(count - 1) on the thread pool. Callers split their work independently of

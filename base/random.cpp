@@ -1,6 +1,8 @@
 #include "ohmlens/base/random.h"
 
 #include <boost/random/normal_distribution.hpp>
+#include <boost/random/uniform_01.hpp>
+#include <boost/random/uniform_int_distribution.hpp>
 
 namespace ohmlens {
 
@@ -12,6 +14,16 @@ Vector normal_vector(Index size, Random& random) {
   }
   return values;
 }
+
+Matrix normal_matrix(Index rows, Index columns, Random& random) {
+  return normal_vector(rows * columns, random).reshaped(rows, columns);
+}
+
+std::uint64_t uniform_below(std::uint64_t count, Random& random) {
+  return boost::random::uniform_int_distribution<std::uint64_t>(0, count - 1)(random);
+}
+
+double uniform_fraction(Random& random) { return boost::random::uniform_01<double>()(random); }
 
 Vector sign_vector(Index size, Random& random) {
   Vector values(size);

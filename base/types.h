@@ -4,6 +4,7 @@
 #include <Eigen/SparseCore>
 
 #include <limits>
+#include <utility>
 
 namespace ohmlens {
 

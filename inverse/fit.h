@@ -5,16 +5,17 @@
 #include <string>
 
 #include "ohmlens/inverse/misfit.h"
+#include "ohmlens/solver/minimize.h"
 
 namespace ohmlens {
 
-struct Stopping {
+struct FitStopping {
   double target_chi2 = 1;
   int max_iterations = 60;
 };
 
 /// The start (index 0) or an accepted step. What a method does not have is NaN.
-struct Iteration {
+struct FitIteration {
   int index = 0;
   double chi2 = missing;
   bool chi2_is_exact = true;  // or else estimated from a sample or from the median residual
@@ -24,8 +25,7 @@ struct Iteration {
   std::size_t n_sources = 0;  // in the sample
 };
 
-enum class Control { proceed, stop };
-using Observer = std::function<Control(const Iteration&)>;
+using FitObserver = std::function<Control(const FitIteration&)>;
 
 enum class Status { converged, stalled, budget, interrupted };
 
@@ -34,6 +34,20 @@ struct Outcome {
   Status status;
   std::string reason;
 };
+
+inline Outcome outcome_of(StopReason reason) {
+  switch (reason) {
+    case StopReason::converged:
+      return {Status::converged, describe(reason)};
+    case StopReason::no_progress:
+    case StopReason::not_finite:
+      return {Status::stalled, describe(reason)};
+    case StopReason::observer:
+      return {Status::interrupted, describe(reason)};
+    default:
+      return {Status::budget, describe(reason)};
+  }
+}
 
 /// The last accepted model, whatever the outcome.
 struct Fit {
@@ -46,12 +60,12 @@ struct Fit {
 
 /// The end that the observer or the iteration limit calls for, if any.
 inline std::optional<Outcome> forced_end(Control control, int iterations,
-                                         const Stopping& stopping) {
+                                         const FitStopping& stopping) {
   if (control == Control::stop) {
-    return Outcome{Status::interrupted, "the run was interrupted"};
+    return outcome_of(StopReason::observer);
   }
   if (iterations >= stopping.max_iterations) {
-    return Outcome{Status::budget, "the iteration limit was reached"};
+    return outcome_of(StopReason::max_iterations);
   }
   return std::nullopt;
 }

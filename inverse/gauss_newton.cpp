@@ -33,7 +33,7 @@ constexpr double max_change = 5;  // of any unknown
 class Descent {
  public:
   Descent(const Misfit& misfit, const Smoothness& smoothness, const Vector& start,
-          const Stopping& stopping, const Observer& observer)
+          const FitStopping& stopping, const FitObserver& observer)
       : misfit_(misfit),
         smoothness_(smoothness),
         start_(start),
@@ -68,7 +68,8 @@ class Descent {
       }
       // Far from the target, the two scales of the misfit have no fixed ratio.
       const double before = current_->value();
-      std::optional<Iteration> step = advance(ratio < 3 ? before / ratio : stopping_.target_chi2);
+      std::optional<FitIteration> step =
+          advance(ratio < 3 ? before / ratio : stopping_.target_chi2);
       if (!step) {
         return stalled();
       }
@@ -95,7 +96,7 @@ class Descent {
         return;
       }
       reweight(weights);
-      std::optional<Iteration> step =
+      std::optional<FitIteration> step =
           advance((count < n_loose_steps ? loose_goal : tight_goal) * stopping_.target_chi2);
       if (!step) {
         return;
@@ -155,7 +156,7 @@ class Descent {
     current_->reweight(confidence);
   }
 
-  void report(Iteration iteration) {
+  void report(FitIteration iteration) {
     iteration.index = iterations_;
     iteration.n_sources = misfit_.n_sources();
     control_ = observer_(iteration);
@@ -176,7 +177,7 @@ class Descent {
   }
 
   /// One step towards a misfit of `goal`; none if the line search fails.
-  std::optional<Iteration> advance(double goal) {
+  std::optional<FitIteration> advance(double goal) {
     const double value = current_->value();
     const RegularizedStep step =
         regularized_step(*current_, smoothness_, x_ - start_,
@@ -206,15 +207,15 @@ class Descent {
     x_ += *length * step.direction;
     current_ = std::move(trial);
     ++iterations_;
-    return Iteration{
+    return FitIteration{
         .weight = step.weight, .step_length = *length, .cg_iterations = step.cg_iterations};
   }
 
   const Misfit& misfit_;
   const Smoothness& smoothness_;
   const Vector& start_;
-  const Stopping& stopping_;
-  const Observer& observer_;
+  const FitStopping& stopping_;
+  const FitObserver& observer_;
   Vector confidence_;  // in each reading; empty for full confidence in all
   Vector x_;
   std::unique_ptr<MisfitEvaluation> current_;
@@ -227,7 +228,7 @@ class Descent {
 }  // namespace
 
 Fit gauss_newton(const Misfit& misfit, const Smoothness& smoothness, const Vector& start,
-                 const Stopping& stopping, Outliers outliers, const Observer& observer) {
+                 const FitStopping& stopping, Outliers outliers, const FitObserver& observer) {
   Descent descent(misfit, smoothness, start, stopping, observer);
   Outcome outcome = descent.land();
   if (outcome.status == Status::stalled && outliers == Outliers::set_aside &&

@@ -13,6 +13,6 @@ enum class Outliers { keep, set_aside };
 /// If that stalls with residuals far beyond the common scatter, a fit with Cauchy's weights tells
 /// the outliers from the readings that they had dragged along, and a last fit leaves them out.
 Fit gauss_newton(const Misfit& misfit, const Smoothness& smoothness, const Vector& start,
-                 const Stopping& stopping, Outliers outliers, const Observer& observer);
+                 const FitStopping& stopping, Outliers outliers, const FitObserver& observer);
 
 }  // namespace ohmlens

@@ -25,8 +25,8 @@ class SubsampledGaussNewton {
     }
   }
 
-  Fit run(const Stopping& stopping, const Observer& observer) {
-    Iteration iteration{.n_sources = size_};
+  Fit run(const FitStopping& stopping, const FitObserver& observer) {
+    FitIteration iteration{.n_sources = size_};
     while (true) {
       std::unique_ptr<MisfitEvaluation> exact;
       iteration.chi2 = uses_all() ? 0 : evaluate(*point_, draw())->value();
@@ -64,7 +64,7 @@ class SubsampledGaussNewton {
     return uses_all() ? point.exact() : point.on(sample);
   }
 
-  void advance(Evaluation& current, const Sample& sample, Iteration& iteration) {
+  void advance(Evaluation& current, const Sample& sample, FitIteration& iteration) {
     const ConjugateGradientResult step = conjugate_gradient(
         [&](const Vector& v) { return current.apply(Curvature::gauss_newton, v); },
         [&](const Vector& v) { return smoothness_.solve(v); }, -current.gradient(), options_.cg);
@@ -101,8 +101,8 @@ class SubsampledGaussNewton {
 }  // namespace
 
 Fit subsampled_gauss_newton(const Misfit& misfit, const Smoothness& smoothness, const Vector& start,
-                            const Stopping& stopping, const SubsampledOptions& options,
-                            const Observer& observer) {
+                            const FitStopping& stopping, const SubsampledOptions& options,
+                            const FitObserver& observer) {
   return SubsampledGaussNewton(misfit, smoothness, start, options).run(stopping, observer);
 }
 

@@ -16,7 +16,7 @@ struct SubsampledOptions {
 /// After each step a fresh sample estimates chi2. Above the target the sample size doubles; below
 /// it the exact chi2 is computed, and only that can end the run as converged.
 Fit subsampled_gauss_newton(const Misfit& misfit, const Smoothness& smoothness, const Vector& start,
-                            const Stopping& stopping, const SubsampledOptions& options,
-                            const Observer& observer);
+                            const FitStopping& stopping, const SubsampledOptions& options,
+                            const FitObserver& observer);
 
 }  // namespace ohmlens

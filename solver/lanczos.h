@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "ohmlens/base/random.h"
 #include "ohmlens/solver/conjugate_gradient.h"
 
 namespace ohmlens {
@@ -19,27 +20,52 @@ class Lanczos {
     double log_determinant;  // of I + T / shift
   };
 
-  /// `precondition` applies M^-1.
+  /// `precondition` applies M^-1; without it, M = I.
   Lanczos(LinearMap apply, LinearMap precondition, const Vector& b);
 
   /// One more CG iteration, reorthogonalized. False once the Krylov space is exhausted.
   bool extend();
+  /// Grows by a quarter, up to `max_size`, for callers whose tests cost O(size^3). False if it is
+  /// then at its end.
+  bool extend_by_a_fraction(Index max_size);
   Index size() const { return std::ssize(diagonal_); }
   /// The largest diagonal entry of T: within a factor of 3 of the largest Ritz value.
   double scale() const { return scale_; }
   Solution solve(double shift) const;
+  Matrix tridiagonal() const;
+  /// V y.
   Vector expand(const Vector& coordinates) const;
+  /// V'v.
+  Vector project(const Vector& v) const { return basis_.leftCols(size()).transpose() * v; }
+  /// The norm of the part of A V y that lies outside the space.
+  double residual(const Vector& coordinates) const {
+    return norms_.back() * std::abs(coordinates[size() - 1]);
+  }
 
  private:
   void append(const Vector& residual);
+  const Matrix& dual_basis() const { return precondition_ ? dual_basis_ : basis_; }
 
   LinearMap apply_;
   LinearMap precondition_;
   Matrix basis_;       // V, with spare columns
-  Matrix dual_basis_;  // M V
+  Matrix dual_basis_;  // M V; empty without a preconditioner
   std::vector<double> diagonal_;
   std::vector<double> norms_;  // |b|, then the off-diagonal of T, then the next entry of it
   double scale_ = 0;
 };
+
+struct Eigenpair {
+  double value;
+  Vector vector;
+};
+
+/// The lowest Ritz pair from a random start, once its residual is below `tolerance` or a tenth of a
+/// negative value. The value is never below the lowest eigenvalue.
+Eigenpair lowest_eigenpair(const LinearMap& apply, Index dimension, double tolerance,
+                           int max_iterations, Random& random);
+
+/// The largest magnitude of an eigenvalue, erring upwards by a few percent; 1 for a zero matrix.
+double largest_eigenvalue(const LinearMap& apply, Index dimension, Random& random);
 
 }  // namespace ohmlens

@@ -8,9 +8,16 @@
 
 namespace ohmlens {
 
-enum class Curvature { hessian, gauss_newton };
+enum class Curvature {
+  hessian,
+  gauss_newton,      // J' f''(h) J for F = f(h(x)) with a convex f
+  fisher,            // the mean outer product of the terms' gradients, with labels from the model
+  empirical_fisher,  // the same with the observed labels
+  upper_bound        // A + phi'' for F = q + sum phi_j(x_j) with q'' <= A everywhere
+};
 
 /// The mean of some terms at one x. It computes on demand, remembers, and may outlive its Point.
+/// A regularizer belongs to every sample in full.
 class Evaluation {
  public:
   virtual ~Evaluation() = default;
@@ -18,6 +25,15 @@ class Evaluation {
   virtual const Vector& gradient() = 0;
   /// The curvature matrix times v.
   virtual Vector apply(Curvature curvature, const Vector& v) = 0;
+
+  // The rest is optional. The first two are built on `apply` unless a faster way is given.
+  virtual Matrix apply_to_columns(Curvature curvature, const Matrix& columns);
+  virtual Matrix submatrix(Curvature curvature, const Coordinates& coordinates);
+  /// For scaling; empty where it would cost much more than a gradient.
+  virtual Vector diagonal(Curvature /*curvature*/) { return {}; }
+  /// For each term, a bound on the norm of its Hessian without the regularizer. A LinearModel has
+  /// them.
+  virtual Vector term_curvatures() { return {}; }
 };
 
 /// What depends on x alone and is shared by all samples, such as a factorization.

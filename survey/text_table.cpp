@@ -1,15 +1,10 @@
 #include "ohmlens/survey/text_table.h"
 
-#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
-#include <cerrno>
-#include <charconv>
 #include <cmath>
-#include <cstring>
-#include <fstream>
 #include <utility>
 
 #include "ohmlens/base/input_error.h"
@@ -36,58 +31,19 @@ void split(std::string_view text, bool at_commas, std::vector<std::string_view>&
   }
 }
 
-std::optional<double> parse_with_either_mark(std::string_view field) {
-  if (field.find(',') == std::string_view::npos) {
-    return parse_number(field);
-  }
-  std::string copy(field);
-  std::ranges::replace(copy, ',', '.');
-  return parse_number(copy);
-}
-
 }  // namespace
 
 std::string read_text(const std::filesystem::path& path) {
-  if (std::filesystem::is_directory(path)) {
-    throw InputError(path, "this is a folder, not a file");
-  }
-  std::ifstream stream(path, std::ios::binary);
-  if (!stream) {
-    throw InputError(path, fmt::format("cannot open the file: {}", std::strerror(errno)));
-  }
-  const bool too_large =
-      std::filesystem::is_regular_file(path) && std::filesystem::file_size(path) > max_file_bytes;
+  TextFile file(path);
   std::string text;
-  std::string chunk(1 << 16, 0);
-  while (stream.read(chunk.data(), std::ssize(chunk)).gcount() > 0) {
-    const std::string_view bytes(chunk.data(), stream.gcount());
-    if (too_large || text.size() > max_file_bytes) {
+  for (std::string lines = file.next_lines(); !lines.empty(); lines = file.next_lines()) {
+    text += lines;
+    if (std::max(file.size(), text.size()) > max_file_bytes) {
       throw InputError(
           path, fmt::format("the file is larger than the limit of {} MiB", max_file_bytes >> 20));
     }
-    if (bytes.find('\0') != std::string_view::npos) {
-      throw InputError(path, "the file is binary or UTF-16; save it as plain or UTF-8 text");
-    }
-    text += bytes;
   }
-  if (text.starts_with("\xEF\xBB\xBF")) {
-    text.erase(0, 3);
-  }
-  if (text.find('\n') == std::string::npos) {
-    std::ranges::replace(text, '\r', '\n');
-  }
-  std::erase(text, '\r');
-  boost::replace_all(text, "\u00A0", " ");  // no-break spaces, from pasted text
-  return text + '\n';
-}
-
-std::optional<double> parse_number(std::string_view text) {
-  if (text.starts_with('+')) {
-    text.remove_prefix(1);
-  }
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  return error == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
+  return text;
 }
 
 TextTable::TextTable(std::string file, std::string_view text)

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "ohmlens/base/text_file.h"
+
 namespace ohmlens {
 
 inline constexpr std::size_t max_file_bytes = std::size_t{1} << 30;
@@ -13,9 +15,6 @@ inline constexpr std::size_t max_line_bytes = 100'000;
 
 /// The whole file, less a UTF-8 byte-order mark, with every line ending in a line feed.
 std::string read_text(const std::filesystem::path& path);
-
-/// A decimal number with a point, or nan or inf.
-std::optional<double> parse_number(std::string_view text);
 
 /// Walks through the rows of a text. Blanks, tabs and semicolons separate fields, and `#` starts a
 /// comment. Commas separate fields too, unless the first rows of numbers have another separator:

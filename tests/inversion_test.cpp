@@ -44,8 +44,8 @@ struct BuriedDisc : testing::Test {
   ForwardModel model{discretize_profile(domain, profile, survey)};
   Smoothness smoothness{domain.parameter_mesh};
   Vector start = Vector::Constant(domain.parameter_mesh.n_cells(), std::log(0.015));
-  Stopping stopping;
-  Observer observer = [](const Iteration&) { return Control::proceed; };
+  FitStopping stopping;
+  FitObserver observer = [](const FitIteration&) { return Control::proceed; };
   std::optional<Misfit> misfit;
 };
 
@@ -84,7 +84,7 @@ TEST_F(BuriedDisc, OutliersAreFoundAndLeftOut) {
 TEST_F(BuriedDisc, AnInterruptedSearchForOutliersSetsNoneAside) {
   data.values[58] *= 20;
   data.errors[58] *= 20;
-  observer = [](const Iteration& iteration) {
+  observer = [](const FitIteration& iteration) {
     return iteration.chi2_is_exact ? Control::proceed : Control::stop;
   };
   const Fit fit = invert();
@@ -104,7 +104,7 @@ TEST_F(BuriedDisc, EndsAtItsBudgetOrWhenAsked) {
   stopping.max_iterations = 1;
   EXPECT_EQ(invert().outcome.status, Status::budget);
   stopping.max_iterations = 9;
-  observer = [](const Iteration& iteration) {
+  observer = [](const FitIteration& iteration) {
     return iteration.index == 1 ? Control::stop : Control::proceed;
   };
   const Fit fit = invert();

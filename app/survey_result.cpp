@@ -1,0 +1,58 @@
+#include "ohmlens/app/survey_result.h"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "ohmlens/app/tables.h"
+#include "ohmlens/base/parallel.h"
+
+namespace ohmlens {
+
+void finish(Run& run, SurveyResult result) {
+  for (const std::string& note : set_aside_notes(result.data, result.survey)) {
+    run.warn(note);
+  }
+  const double chi2 = result.data.chi2(result.predicted);
+  const char* status = name_of(result.outcome.status);
+  const std::string name = valid_utf8(std::filesystem::path(result.survey.file).filename());
+  const bool is_inversion = run.settings().command == "invert";
+  const std::string title = is_inversion ? fmt::format("{}:  χ² = {:.2f}, {}", name, chi2, status)
+                                         : fmt::format("{}:  the simulated model", name);
+  auto& files = result.files;
+  std::string picture;
+  parallel_for(2, [&](Index task) {
+    if (task == 0) {
+      picture = model_png(result.model, title);
+      return;
+    }
+    files["model.vtu"] = model_vtu(result.model);
+    files["model.csv"] = model_csv(result.model);
+    files["predicted.csv"] = predicted_csv(result.survey, result.data, result.predicted);
+    if (result.geometric_factors.size() > 0) {
+      files["apparent.csv"] =
+          apparent_csv(result.survey, result.data, result.predicted, result.geometric_factors);
+    }
+  });
+  files["model.png"] = picture;
+
+  nlohmann::ordered_json figures{{"chi2", chi2},
+                                 {"iterations", result.iterations},
+                                 {"pde_solves", result.pde_solves},
+                                 {"factorizations", result.factorizations},
+                                 {"coverage_solves", result.coverage_solves},
+                                 {"readings", result.predicted.size()},
+                                 {"readings_used", result.data.n_used()},
+                                 {"parameters", result.model.mesh.n_cells()}};
+  std::string report = is_inversion ? fmt::format("Status {}: chi2 {:.3f} after {} iterations",
+                                                  status, chi2, result.iterations)
+                                    : fmt::format("Simulated {} readings", result.predicted.size());
+  if (result.model_error) {
+    figures["model_error"] = *result.model_error;
+    report += fmt::format(", model error {:.3f}", *result.model_error);
+  }
+  report += fmt::format(".\n{} PDE solves and {} factorizations", result.pde_solves,
+                        result.factorizations);
+  run.finish(result.outcome, figures, std::move(files), report);
+}
+
+}  // namespace ohmlens

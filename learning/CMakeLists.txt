@@ -1,0 +1,3 @@
+ohmlens_layer(learning
+  SOURCES auto_encoder.cpp curves.cpp generated_data.cpp libsvm.cpp loss.cpp regression.cpp
+  PUBLIC ohmlens::solver)

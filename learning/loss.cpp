@@ -1,0 +1,138 @@
+#include "ohmlens/learning/loss.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "ohmlens/base/input_error.h"
+
+namespace ohmlens {
+namespace {
+
+/// Stops counting just above the limit.
+std::vector<double> distinct(const Vector& labels) {
+  std::set<double> values;
+  for (Index i = 0; i < labels.size() && values.size() <= max_classes; ++i) {
+    values.insert(labels[i]);
+  }
+  if (values.size() < 2) {
+    throw InputError(
+        fmt::format("every row has the label {}, but classes need at least two labels", labels[0]));
+  }
+  return {values.begin(), values.end()};
+}
+
+class Logistic : public Loss {
+ public:
+  explicit Logistic(const Vector& labels) {
+    classes_ = distinct(labels);
+    if (classes_.size() > 2) {
+      throw InputError(fmt::format(
+          "the logistic loss needs two labels, but there are more, among them {}; set Fit/Loss to "
+          "softmax for classes, or to squares for measured values",
+          fmt::join(classes_.begin(), classes_.begin() + 3, ", ")));
+    }
+  }
+
+  void encode(Vector& labels) const override {
+    labels = 2 * (labels.array() == classes_[1]).cast<double>() - 1;
+  }
+
+  Vector evaluate(const Targets& targets, Block z) const override {
+    Eigen::Map<Eigen::ArrayXd> slopes(z.data(), z.rows());
+    const Eigen::ArrayXd margins = targets.array() * slopes;
+    const Eigen::ArrayXd small = (-margins.abs()).max(-700).exp();
+    const Eigen::ArrayXd sums = 1 + small;
+    // The numerator is 1 for a negative margin, and otherwise exp(-margin).
+    slopes = -targets.array() * small.max((-1e300 * margins).min(1)) / sums;
+    // The second term makes it log1p, which Eigen does not vectorize.
+    return sums.log() + (small - (sums - 1)) - margins.min(0);
+  }
+
+  void curve(const Targets& /*targets*/, const ConstBlock& slopes, Block u) const override {
+    const auto misses = Eigen::Map<const Eigen::ArrayXd>(slopes.data(), slopes.rows()).abs();
+    if (u.cols() == 1) {
+      Eigen::Map<Eigen::ArrayXd>(u.data(), u.rows()) *= misses * (1 - misses);
+    } else {
+      u.array().colwise() *= misses * (1 - misses);
+    }
+  }
+
+  double curvature_bound() const override { return 0.25; }
+};
+
+class Softmax : public Loss {
+ public:
+  explicit Softmax(const Vector& labels) {
+    classes_ = distinct(labels);
+    if (classes_.size() > max_classes) {
+      throw InputError(
+          fmt::format("there are more than the limit of {} classes; for measured values set "
+                      "Fit/Loss to squares",
+                      max_classes));
+    }
+  }
+
+  Index n_outputs() const override { return std::ssize(classes_); }
+
+  void encode(Vector& labels) const override {
+    for (double& label : labels) {
+      label = std::ranges::lower_bound(classes_, label) - classes_.begin();
+    }
+  }
+
+  Vector evaluate(const Targets& targets, Block z) const override {
+    Vector values(z.rows());
+    for (Index i = 0; i < z.rows(); ++i) {
+      z.row(i).array() -= z.row(i).maxCoeff();
+      values[i] = -z(i, static_cast<Index>(targets[i]));
+    }
+    z = z.array().exp();
+    for (Index i = 0; i < z.rows(); ++i) {
+      // The other classes are summed alone, so that a loss near 0 keeps its digits.
+      const double own = std::exchange(z(i, static_cast<Index>(targets[i])), 0);
+      const double others = z.row(i).sum();
+      values[i] += std::log1p(others + (own - 1));
+      z(i, static_cast<Index>(targets[i])) = -others;
+      z.row(i) /= own + others;
+    }
+    return values;
+  }
+
+  void curve(const Targets& targets, const ConstBlock& slopes, Block u) const override {
+    Eigen::RowVectorXd probabilities;
+    for (Index i = 0; i < u.rows(); ++i) {
+      probabilities = slopes.row(i);
+      probabilities[static_cast<Index>(targets[i])] += 1;
+      u.row(i) = probabilities.array() * (u.row(i).array() - probabilities.dot(u.row(i)));
+    }
+  }
+
+  double curvature_bound() const override { return 0.5; }
+};
+
+class Squares : public Loss {
+ public:
+  Vector evaluate(const Targets& targets, Block z) const override {
+    z -= targets;
+    return z.cwiseAbs2() / 2;
+  }
+  void curve(const Targets& /*targets*/, const ConstBlock& /*slopes*/, Block /*u*/) const override {
+  }
+  double curvature_bound() const override { return 1; }
+};
+
+}  // namespace
+
+std::unique_ptr<Loss> make_loss(LossKind kind, const Vector& labels) {
+  if (kind == LossKind::logistic) {
+    return std::make_unique<Logistic>(labels);
+  }
+  if (kind == LossKind::softmax) {
+    return std::make_unique<Softmax>(labels);
+  }
+  return std::make_unique<Squares>();
+}
+
+}  // namespace ohmlens

@@ -1,0 +1,253 @@
+#include "ohmlens/learning/regression.h"
+
+#include <algorithm>
+#include <mutex>
+
+#include "ohmlens/base/input_error.h"
+#include "ohmlens/solver/plain_point.h"
+
+namespace ohmlens {
+
+/// All that it keeps for each row is dphi/dz.
+class Regression::Terms : public Evaluation {
+ public:
+  Terms(const Regression& model, std::shared_ptr<const Vector> x, std::optional<Sample> sample)
+      : model_(model),
+        a_(model.features_),
+        k_(model.n_outputs()),
+        x_(std::move(x)),
+        sample_(std::move(sample)),
+        size_(sample_ ? std::ssize(sample_->ids) : a_.n_rows()) {
+    if (sample_) {
+      sampled_targets_ = model.targets_(sample_->ids);
+    }
+  }
+
+  double value() override {
+    if (slopes_.size() == 0) {
+      evaluate(false);
+    }
+    return value_;
+  }
+
+  const Vector& gradient() override {
+    if (slopes_.size() == 0) {
+      evaluate(true);
+    } else if (gradient_.size() == 0) {
+      model_.count_rows(size_);
+      set_gradient(a_.transpose_times(rows(), k_, [&](Index first, Products factors) {
+        factors = slopes_.middleRows(first, factors.rows());
+        weigh(first, factors);
+      }));
+    }
+    return gradient_;
+  }
+
+  Vector apply(Curvature curvature, const Vector& v) override {
+    return product(curvature, by_feature(v), 1).reshaped<Eigen::RowMajor>();
+  }
+
+  Matrix apply_to_columns(Curvature curvature, const Matrix& columns) override {
+    return k_ > 1 ? Evaluation::apply_to_columns(curvature, columns)
+                  : Matrix(product(curvature, columns, columns.cols()));
+  }
+
+  Matrix submatrix(Curvature curvature, const Coordinates& coordinates) override {
+    Coordinates features{a_.n_columns(), {}};
+    std::vector<std::vector<Index>> places(k_);          // of each output's coordinates
+    std::vector<std::vector<Index>> feature_places(k_);  // and of their features
+    for (Index place = 0; place < coordinates.size(); ++place) {
+      const std::uint64_t id = coordinates.ids[place];
+      if (features.ids.empty() || features.ids.back() != id / k_) {
+        features.ids.push_back(id / k_);
+      }
+      places[id % k_].push_back(place);
+      feature_places[id % k_].push_back(features.size() - 1);
+    }
+    Matrix block(k_ > 1 ? coordinates.size() : 0, k_ > 1 ? coordinates.size() : 0);
+    for (Index c = 0; c < k_; ++c) {
+      const RowMatrix weights =
+          places[c].empty() ? RowMatrix() : curvatures_of_output(curvature, c);
+      for (Index other = 0; other <= c && !places[c].empty(); ++other) {
+        Matrix gram = a_.gram(rows(), weights.col(other), features);
+        model_.count_rows(size_ * gram_passes(features));
+        if (k_ == 1) {
+          block = std::move(gram);
+        } else {
+          block(places[c], places[other]) = gram(feature_places[c], feature_places[other]);
+          block(places[other], places[c]) = gram(feature_places[other], feature_places[c]);
+        }
+      }
+    }
+    block.diagonal().array() += model_.ridge_;
+    return block;
+  }
+
+  Vector diagonal(Curvature curvature) override {
+    value();
+    model_.count_rows(size_);
+    const RowMatrix sums =
+        a_.squares_transpose_times(rows(), k_, [&](Index first, Products entries) {
+          entries = own_curvatures(curvature, first, entries.rows());
+          weigh(first, entries);
+        });
+    return sums.reshaped<Eigen::RowMajor>().array() + model_.ridge_;
+  }
+
+  /// The trace of phi'' bounds its norm.
+  Vector term_curvatures() override {
+    value();
+    Vector& norms = model_.squared_row_norms_;
+    if (norms.size() == 0) {
+      norms = a_.squared_row_norms();
+      model_.count_rows(a_.n_rows());
+    }
+    const Vector traces = own_curvatures(Curvature::hessian, 0, size_) * Vector::Ones(k_);
+    return traces.cwiseProduct(sample_ ? Vector(norms(sample_->ids)) : norms);
+  }
+
+ private:
+  using Products = Eigen::Map<RowMatrix>;
+
+  const Sample* rows() const { return sample_ ? &*sample_ : nullptr; }
+  Eigen::Map<const RowMatrix> by_feature(const Vector& v) const {
+    return {v.data(), a_.n_columns(), k_};
+  }
+  Loss::Targets targets(Index first, Index count) const {
+    return (sample_ ? sampled_targets_ : model_.targets_).segment(first, count);
+  }
+
+  /// Multiplies each row by its share of the mean.
+  void weigh(Index first, Products block) const {
+    block *= 1.0 / size_;
+    if (sample_ && !sample_->weights.empty()) {
+      block.array().colwise() *=
+          Eigen::Map<const Eigen::ArrayXd>(&sample_->weights[first], block.rows());
+    }
+  }
+
+  void evaluate(bool with_gradient) {
+    slopes_.resize(size_, k_);
+    std::vector<std::pair<Index, double>> sums;
+    std::mutex mutex;
+    const auto visit = [&](Index first, Products z) {
+      Vector values = model_.loss_->evaluate(targets(first, z.rows()), z);
+      slopes_.middleRows(first, z.rows()) = z;
+      weigh(first, z);
+      weigh(first, {values.data(), values.size(), 1});
+      const double sum = values.sum();
+      const std::lock_guard lock(mutex);
+      sums.emplace_back(first, sum);
+    };
+    model_.count_rows(with_gradient ? 2 * size_ : size_);
+    if (with_gradient) {
+      set_gradient(a_.there_and_back(rows(), by_feature(*x_), visit));
+    } else {
+      a_.times(rows(), by_feature(*x_), visit);
+    }
+    std::ranges::sort(sums);
+    value_ = model_.ridge_ / 2 * x_->squaredNorm();
+    for (const auto& [first, sum] : sums) {
+      value_ += sum;
+    }
+  }
+
+  void set_gradient(const RowMatrix& of_loss) {
+    gradient_ = of_loss.reshaped<Eigen::RowMajor>() + model_.ridge_ * *x_;
+  }
+
+  /// Multiplies each row by its term's curvature with respect to z.
+  void curve(Curvature curvature, Index first, Loss::Block u) const {
+    const auto slopes = slopes_.middleRows(first, u.rows());
+    if (curvature == Curvature::upper_bound) {
+      u *= model_.loss_->curvature_bound();
+    } else if (curvature != Curvature::empirical_fisher) {
+      model_.loss_->curve(targets(first, u.rows()), slopes, u);
+    } else if (k_ == 1) {
+      u.array().colwise() *= slopes.col(0).array().square();
+    } else {
+      u = (slopes.cwiseProduct(u).rowwise().sum().asDiagonal() * slopes).eval();
+    }
+  }
+
+  /// For some rows, column `output` of each one's curvature.
+  RowMatrix column_of_curvature(Curvature curvature, Index output, Index first, Index count) const {
+    RowMatrix columns = RowMatrix::Zero(count, k_);
+    columns.col(output).setOnes();
+    curve(curvature, first, columns);
+    return columns;
+  }
+
+  RowMatrix curvatures_of_output(Curvature curvature, Index output) {
+    value();
+    RowMatrix columns = column_of_curvature(curvature, output, 0, size_);
+    weigh(0, {columns.data(), size_, k_});
+    return columns;
+  }
+
+  /// For some rows, the diagonal of each one's curvature.
+  RowMatrix own_curvatures(Curvature curvature, Index first, Index count) const {
+    RowMatrix entries(count, k_);
+    for (Index c = 0; c < k_; ++c) {
+      entries.col(c) = column_of_curvature(curvature, c, first, count).col(c);
+    }
+    return entries;
+  }
+
+  RowMatrix product(Curvature curvature, const Loss::ConstBlock& v, Index n_vectors) {
+    value();
+    model_.count_rows(2.0 * size_ * n_vectors);
+    RowMatrix image = a_.there_and_back(rows(), v, [&](Index first, Products u) {
+      curve(curvature, first, u);
+      weigh(first, u);
+    });
+    image += model_.ridge_ * v;
+    return image;
+  }
+
+  /// The multiply-adds of a Gram matrix over those of a product with a vector; at least one pass.
+  double gram_passes(const Coordinates& features) const {
+    const double row_size = static_cast<double>(a_.entries().values.size()) / a_.n_rows();
+    const double kept = static_cast<double>(features.size()) / a_.n_columns();
+    return std::max(1.0, kept * kept * row_size / 2) / k_;
+  }
+
+  const Regression& model_;
+  const DataMatrix& a_;
+  Index k_;
+  std::shared_ptr<const Vector> x_;
+  std::optional<Sample> sample_;
+  Index size_;
+  Vector sampled_targets_;
+  RowMatrix slopes_;
+  double value_ = 0;
+  Vector gradient_;
+};
+
+Regression::Regression(Dataset data, LossKind loss, double ridge)
+    : features_(std::move(data.features)), targets_(std::move(data.labels)), ridge_(ridge) {
+  if (targets_.size() == 0 || targets_.size() != features_.n_rows() || !(ridge >= 0)) {
+    throw InputError("a regression needs rows, a label for each, and a ridge of at least 0");
+  }
+  loss_ = make_loss(loss, targets_);
+  loss_->encode(targets_);
+}
+
+std::unique_ptr<Point> Regression::at(const Vector& x) const {
+  if (x.size() != dimension()) {
+    throw InputError(
+        fmt::format("x has {} entries, but the regression has {} weights", x.size(), dimension()));
+  }
+  return std::make_unique<PlainPoint<Terms, Regression>>(*this, x);
+}
+
+LinearModel::Losses Regression::losses(const Sample& terms, const Vector& z) const {
+  const Vector targets = targets_(terms.ids);
+  RowMatrix slopes = z;
+  RowMatrix curvatures = RowMatrix::Ones(z.size(), 1);
+  const Vector values = loss_->evaluate(targets, slopes);
+  loss_->curve(targets, slopes, curvatures);
+  return {values, slopes, curvatures};
+}
+
+}  // namespace ohmlens

@@ -1,0 +1,60 @@
+#include "ohmlens/solver/methods/newton.h"
+
+#include <cmath>
+
+#include "ohmlens/solver/loop.h"
+
+namespace ohmlens {
+namespace {
+
+Summary damped_newton(const std::string& name, Curvature curvature, const Objective& objective,
+                      Vector& x, const NewtonOptions& options, const Damping& damping,
+                      const Controls& controls) {
+  require_curvature(objective, curvature, name);
+  require(options.max_cg_iterations > 0 && options.forcing < 1 && damping.first >= 0, name,
+          "at least one CG iteration, a forcing below 1 and a damping of at least 0");
+  options.sampling.validate(objective, name);
+  Random random(controls.seed);
+  double mu = damping.first;
+  const auto step = [&](const Iterate& current) {
+    const Vector& g = current.gradient();
+    const std::shared_ptr<Evaluation> terms = options.sampling.draw(current, random);
+    const Vector scales = options.precondition ? inverse_diagonal(*terms, curvature, mu) : Vector();
+    const double forcing =
+        options.forcing > 0 ? options.forcing : std::min(0.5, std::sqrt(g.norm()));
+    const ConjugateGradientResult p =
+        conjugate_gradient(curvature_map(terms, curvature, mu), diagonal_map(scales), -g,
+                           {options.max_cg_iterations, forcing});
+    std::optional<Iterate> next = descend(current, p.x, {options.search});
+    if (next && damping.adapts) {
+      const bool is_whole = next->x() == current.x() + p.x;
+      const double ratio = is_whole ? change_of_value(current, *next) / p.model : 0;
+      mu *= ratio > 0.75 ? 2.0 / 3 : ratio < 0.25 ? 1.5 : 1;
+    }
+    return next;
+  };
+  return run_loop(objective, x, controls, {step});
+}
+
+}  // namespace
+
+Summary newton_cg(const Objective& objective, Vector& x, const NewtonOptions& options,
+                  const Controls& controls) {
+  return damped_newton("newton-cg", Curvature::hessian, objective, x, options, {0, false},
+                       controls);
+}
+
+Summary generalized_gauss_newton(const Objective& objective, Vector& x,
+                                 const GaussNewtonOptions& options, const Controls& controls) {
+  return damped_newton("gauss-newton", Curvature::gauss_newton, objective, x, options.newton,
+                       options.damping, controls);
+}
+
+Summary natural_gradient(const Objective& objective, Vector& x,
+                         const NaturalGradientOptions& options, const Controls& controls) {
+  return damped_newton("natural-gradient",
+                       options.is_empirical ? Curvature::empirical_fisher : Curvature::fisher,
+                       objective, x, options.newton, options.damping, controls);
+}
+
+}  // namespace ohmlens

@@ -1,0 +1,37 @@
+#include "ohmlens/base/dense.h"
+#include "ohmlens/solver/loop.h"
+#include "ohmlens/solver/methods/stochastic_quasi_newton.h"
+#include "ohmlens/solver/secant.h"
+
+namespace ohmlens {
+
+void res_update(Matrix& hessian, const Vector& s, const Vector& y, double delta) {
+  if (const std::optional<Secant> swapped = make_secant(y - delta * s, s)) {
+    dfp_update(hessian, *swapped);
+    hessian.diagonal().array() += delta;
+  }
+}
+
+Summary res(const Objective& objective, Vector& start, const ResOptions& options,
+            const Controls& controls) {
+  require_square_matrices(4, start.size(), "res");
+  const auto* model = dynamic_cast<const LinearModel*>(&objective);
+  const auto update = [&, hessian = Matrix()](Vector& x, const Batch& batch) mutable {
+    const double largest = batch.largest_curvature;
+    const double delta = options.delta > 0
+                             ? options.delta
+                             : std::max(model ? model->ridge() / 2 : 0, 1e-6 * largest);
+    if (hessian.size() == 0) {
+      hessian = std::max(largest, delta) * Matrix::Identity(x.size(), x.size());
+    }
+    const Vector g = batch.gradient(x);
+    const Vector s =
+        -batch.step * (ShiftedCholesky(hessian).solve(g) + options.gamma / largest * g);
+    x += s;
+    res_update(hessian, s, batch.gradient(x) - g, delta);
+  };
+  return run_epochs(objective, start, options.schedule, controls,
+                    {.name = "res", .update = update, .decay_epochs = 5});
+}
+
+}  // namespace ohmlens

@@ -1,0 +1,47 @@
+#include "ohmlens/solver/proximal_model.h"
+
+#include "ohmlens/solver/lanczos.h"
+
+namespace ohmlens {
+
+Vector ProximalModel::minimize(double reduction, int max_iterations) const {
+  const auto size_of = [&](const Vector& z, const Vector& slopes) {
+    return penalty.residual(z, slopes, steps).cwiseProduct(steps.cwiseSqrt()).norm();
+  };
+  const double tolerance = reduction * size_of(x, gradient);
+  Vector z = x;
+  Vector ahead = x;
+  Vector slopes = gradient;
+  for (int iteration = 0, streak = 0; iteration < max_iterations; ++iteration) {
+    const Vector previous =
+        std::exchange(z, penalty.prox(ahead - steps.cwiseProduct(slopes), steps));
+    if (size_of(ahead, slopes) <= tolerance) {
+      break;
+    }
+    streak = (ahead - z).cwiseQuotient(steps).dot(z - previous) > 0 ? 0 : streak + 1;
+    ahead = z + streak / (streak + 3.0) * (z - previous);
+    slopes = gradient + hessian(ahead - x);
+  }
+  return z;
+}
+
+Vector safe_steps(const std::shared_ptr<Evaluation>& terms, Index dimension, Random& random,
+                  Curvature curvature) {
+  const LinearMap hessian = curvature_map(terms, curvature);
+  const Vector scales = inverse_diagonal(*terms, curvature);
+  const Vector roots = scales.size() > 0 ? Vector(scales.cwiseSqrt()) : Vector::Ones(dimension);
+  const auto scaled = [&](const Vector& v) -> Vector {
+    return roots.cwiseProduct(hessian(roots.cwiseProduct(v)));
+  };
+  return roots.cwiseAbs2() / largest_eigenvalue(scaled, dimension, random);
+}
+
+Vector ProximalResidual::operator()(const Iterate& at) {
+  if (steps_.size() == 0) {
+    steps_ = safe_steps(at.exact(), at.x().size(), random_, curvature_);
+    first_norm_ = norm(penalty_.residual(at.x(), at.gradient(), steps_));
+  }
+  return penalty_.residual(at.x(), at.gradient(), steps_);
+}
+
+}  // namespace ohmlens

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "ohmlens/solver/iterate.h"
+#include "ohmlens/solver/penalty.h"
+
+namespace ohmlens {
+
+/// g'(z - x) + (z - x)'H(z - x) / 2 + r(z), for a positive semi-definite H.
+struct ProximalModel {
+  const Vector& x;
+  const Vector& gradient;
+  LinearMap hessian;
+  const Penalty& penalty;
+  Vector steps;  // one for each coordinate, with H <= diag(steps)^-1
+
+  /// By FISTA with restarts, from z = x, until the residual is `reduction` times that at x.
+  Vector minimize(double reduction, int max_iterations) const;
+};
+
+/// Steps that suit a curvature matrix: a multiple of its inverse diagonal, or without one 1 / L.
+Vector safe_steps(const std::shared_ptr<Evaluation>& terms, Index dimension, Random& random,
+                  Curvature curvature = Curvature::hessian);
+
+/// R(x) = (x - prox(x - t g)) / t, with the steps t that suit the first iterate that it sees.
+class ProximalResidual {
+ public:
+  ProximalResidual(const Penalty& penalty, Random& random, Curvature curvature = Curvature::hessian)
+      : penalty_(penalty), random_(random), curvature_(curvature) {}
+
+  Vector operator()(const Iterate& at);
+  /// In the norm of the steps, over that of the first iterate.
+  double relative_norm(const Iterate& at) { return norm((*this)(at)) / first_norm_; }
+  const Vector& steps() const { return steps_; }
+
+ private:
+  double norm(const Vector& residual) const {
+    return residual.cwiseProduct(steps_.cwiseSqrt()).norm();
+  }
+
+  const Penalty& penalty_;
+  Random& random_;
+  Curvature curvature_;
+  Vector steps_;
+  double first_norm_ = 0;
+};
+
+}  // namespace ohmlens
