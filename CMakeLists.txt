@@ -28,5 +28,6 @@ endforeach()
 
 if(OHMLENS_TESTS)
   enable_testing()
+  add_subdirectory(experiments/peers)
   add_subdirectory(tests)
 endif()

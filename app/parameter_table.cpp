@@ -116,7 +116,8 @@ std::vector<Parameter> parameter_table(Settings& settings) {
       {"Optimizer/Hessian sample", Number{&optimizer.hessian_sample, 0, 1},
        "The fraction of the terms in the curvature of newton-cg, gauss-newton, natural-gradient, "
        "proximal-newton, "
-       "semismooth-newton, trust-region and arc. 0 is 5%, but at least 20 terms for each unknown; "
+       "semismooth-newton, trust-region and arc. 0 is 5%, but at least 20 terms for each unknown, "
+       "doubled after each shortened step; "
        "for semismooth-newton, all."},
       {"Optimizer/Hessian sampling", Text{&optimizer.hessian_sampling, "uniform|curvature"},
        "curvature prefers the terms with the largest Hessians."},
@@ -143,7 +144,8 @@ std::vector<Parameter> parameter_table(Settings& settings) {
        "For d unknowns, 0 is sqrt(d) for rbfgs, 10 for block-bfgs, and 4 sqrt(d) but at most d/2 "
        "for rsn, sscn and block-cubic-newton."},
       {"Optimizer/Batch size", Integer{&optimizer.batch_size, 0, 1'000'000'000},
-       "For n terms, 0 is sqrt(n), but 50 for sqn, 16 for sdna and 4% of n for multibatch-lbfgs."},
+       "For n terms, 0 is sqrt(n), but 50 for sqn, 16 for sdna and 4% of n for res and "
+       "multibatch-lbfgs."},
       {"Optimizer/Step", Number{&optimizer.step, 0, 1e30},
        "Of a method with sampled gradients. With 0 it is found from the data."},
       {"Optimizer/Momentum", Number{&optimizer.momentum, 0, 0.9999}, "Of sgd."},

@@ -56,4 +56,9 @@ Summary run_epochs(const Objective& objective, Vector& x, const Schedule& schedu
 /// The batch size that a schedule asks for, or else the square root of n.
 std::size_t batch_size_or_root(const Schedule& schedule, std::size_t n_terms);
 
+/// 4% of the terms, and at least 50.
+inline std::size_t large_batch_size(std::size_t n_terms) {
+  return std::max<std::size_t>(50, (n_terms + 24) / 25);
+}
+
 }  // namespace ohmlens

@@ -100,7 +100,8 @@ class Loop {
     const Stopping& stop = controls_.stop;
     const Iteration& last = history_.back();
     if (last.value < lowest_value_ - 1e-13 * std::abs(last.value) ||
-        last.gradient_norm < lowest_gradient_) {
+        last.gradient_norm < lowest_gradient_ || last.lower_bound > highest_bound_) {
+      highest_bound_ = std::max(highest_bound_, last.lower_bound);
       lowest_value_ = std::min(lowest_value_, last.value);
       lowest_gradient_ = std::min(lowest_gradient_, last.gradient_norm);
       last_gain_ = last.index;
@@ -127,6 +128,7 @@ class Loop {
   double seconds_ = 0;
   double lowest_value_ = infinity;
   double lowest_gradient_ = infinity;
+  double highest_bound_ = -infinity;
   int last_gain_ = 0;
 };
 

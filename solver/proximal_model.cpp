@@ -25,10 +25,7 @@ Vector ProximalModel::minimize(double reduction, int max_iterations) const {
   return z;
 }
 
-Vector safe_steps(const std::shared_ptr<Evaluation>& terms, Index dimension, Random& random,
-                  Curvature curvature) {
-  const LinearMap hessian = curvature_map(terms, curvature);
-  const Vector scales = inverse_diagonal(*terms, curvature);
+Vector safe_steps(const LinearMap& hessian, const Vector& scales, Index dimension, Random& random) {
   const Vector roots = scales.size() > 0 ? Vector(scales.cwiseSqrt()) : Vector::Ones(dimension);
   const auto scaled = [&](const Vector& v) -> Vector {
     return roots.cwiseProduct(hessian(roots.cwiseProduct(v)));
@@ -38,7 +35,8 @@ Vector safe_steps(const std::shared_ptr<Evaluation>& terms, Index dimension, Ran
 
 Vector ProximalResidual::operator()(const Iterate& at) {
   if (steps_.size() == 0) {
-    steps_ = safe_steps(at.exact(), at.x().size(), random_, curvature_);
+    steps_ = safe_steps(curvature_map(at.exact(), curvature_),
+                        inverse_diagonal(*at.exact(), curvature_), at.x().size(), random_);
     first_norm_ = norm(penalty_.residual(at.x(), at.gradient(), steps_));
   }
   return penalty_.residual(at.x(), at.gradient(), steps_);

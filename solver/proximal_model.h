@@ -17,11 +17,10 @@ struct ProximalModel {
   Vector minimize(double reduction, int max_iterations) const;
 };
 
-/// Steps that suit a curvature matrix: a multiple of its inverse diagonal, or without one 1 / L.
-Vector safe_steps(const std::shared_ptr<Evaluation>& terms, Index dimension, Random& random,
-                  Curvature curvature = Curvature::hessian);
+/// The largest multiple of `scales` that can serve as the steps; no scales count as equal ones.
+Vector safe_steps(const LinearMap& hessian, const Vector& scales, Index dimension, Random& random);
 
-/// R(x) = (x - prox(x - t g)) / t, with the steps t that suit the first iterate that it sees.
+/// R(x) = (x - prox(x - t g)) / t, with the safe steps t of the first iterate that it sees.
 class ProximalResidual {
  public:
   ProximalResidual(const Penalty& penalty, Random& random, Curvature curvature = Curvature::hessian)

@@ -1,5 +1,3 @@
-#include <cmath>
-
 #include "ohmlens/solver/loop.h"
 #include "ohmlens/solver/methods/stochastic_quasi_newton.h"
 #include "ohmlens/solver/secant.h"
@@ -45,11 +43,10 @@ Summary multibatch_lbfgs(const Objective& objective, Vector& start,
     s = -batch.step * batch.scaled(memory, sum / count);
     x += s;
   };
-  const std::size_t n = require_finite_sum(objective, name);
   return run_epochs(objective, start, options.schedule, controls,
                     {.name = name,
                      .update = update,
-                     .batch_size = std::max<std::size_t>(50, std::ceil(0.04 * n))});
+                     .batch_size = large_batch_size(require_finite_sum(objective, name))});
 }
 
 }  // namespace ohmlens

@@ -10,15 +10,13 @@ namespace {
 Summary damped_newton(const std::string& name, Curvature curvature, const Objective& objective,
                       Vector& x, const NewtonOptions& options, const Damping& damping,
                       const Controls& controls) {
-  require_curvature(objective, curvature, name);
   require(options.max_cg_iterations > 0 && options.forcing < 1 && damping.first >= 0, name,
           "at least one CG iteration, a forcing below 1 and a damping of at least 0");
-  options.sampling.validate(objective, name);
+  HessianSampler sampler(options.sampling, objective, curvature, name);
   Random random(controls.seed);
   double mu = damping.first;
-  const auto step = [&](const Iterate& current) {
+  const auto step_on = [&](const Iterate& current, const std::shared_ptr<Evaluation>& terms) {
     const Vector& g = current.gradient();
-    const std::shared_ptr<Evaluation> terms = options.sampling.draw(current, random);
     const Vector scales = options.precondition ? inverse_diagonal(*terms, curvature, mu) : Vector();
     const double forcing =
         options.forcing > 0 ? options.forcing : std::min(0.5, std::sqrt(g.norm()));
@@ -26,12 +24,18 @@ Summary damped_newton(const std::string& name, Curvature curvature, const Object
         conjugate_gradient(curvature_map(terms, curvature, mu), diagonal_map(scales), -g,
                            {options.max_cg_iterations, forcing});
     std::optional<Iterate> next = descend(current, p.x, {options.search});
+    const bool is_whole = next && next->x() == current.x() + p.x;
+    if (next && !is_whole) {
+      sampler.grow();
+    }
     if (next && damping.adapts) {
-      const bool is_whole = next->x() == current.x() + p.x;
       const double ratio = is_whole ? change_of_value(current, *next) / p.model : 0;
       mu *= ratio > 0.75 ? 2.0 / 3 : ratio < 0.25 ? 1.5 : 1;
     }
     return next;
+  };
+  const auto step = [&](const Iterate& current) {
+    return sampler.step_on_sample(current, random, std::bind_front(step_on, std::cref(current)));
   };
   return run_loop(objective, x, controls, {step});
 }

@@ -12,8 +12,9 @@ constexpr int max_rejections = 100;
 
 class RestrainedNewton {
  public:
-  RestrainedNewton(const NonConvexOptions& options, const Restraint& restraint, std::uint64_t seed)
-      : options_(options), restraint_(restraint), random_(seed) {}
+  RestrainedNewton(const NonConvexOptions& options, const HessianSampler& sampler,
+                   const Restraint& restraint, std::uint64_t seed)
+      : options_(options), sampler_(sampler), restraint_(restraint), random_(seed) {}
 
   bool is_minimum(const Iterate& current, double gradient_tolerance) {
     const double tolerance = options_.curvature_tolerance > 0 ? options_.curvature_tolerance
@@ -42,6 +43,9 @@ class RestrainedNewton {
       const double rho = change / step.value;
       if (std::isfinite(rho) && rho >= 1e-4 && change < 0) {
         loosen(rho >= 0.8 ? 2 : 1.2);
+        if (rejections > 0) {
+          sampler_.grow();
+        }
         return trial;
       }
       if (trial.x() == current.x()) {
@@ -60,7 +64,7 @@ class RestrainedNewton {
   /// The test for a minimum and the step after it share one sample.
   const LinearMap& hessian_at(const Iterate& current) {
     if (!hessian_) {
-      hessian_ = curvature_map(options_.sampling.draw(current, random_), options_.curvature);
+      hessian_ = curvature_map(sampler_.draw(current, random_), options_.curvature);
     }
     return hessian_;
   }
@@ -81,6 +85,7 @@ class RestrainedNewton {
   }
 
   const NonConvexOptions& options_;
+  HessianSampler sampler_;
   Restraint restraint_;
   Random random_;
   LinearMap hessian_;
@@ -90,12 +95,11 @@ class RestrainedNewton {
 Summary restrained_newton(const std::string& name, const Objective& objective, Vector& x,
                           const NonConvexOptions& options, const Restraint& restraint,
                           const Controls& controls) {
-  require_curvature(objective, options.curvature, name);
   require(restraint.radius > 0 && (restraint.sigma > 0 || restraint.radius < infinity) &&
               options.max_inner_iterations > 0,
           name, "a positive first radius or sigma, and at least one inner iteration");
-  options.sampling.validate(objective, name);
-  RestrainedNewton method(options, restraint, controls.seed);
+  const HessianSampler sampler(options.sampling, objective, options.curvature, name);
+  RestrainedNewton method(options, sampler, restraint, controls.seed);
   Method loop{std::bind_front(&RestrainedNewton::step, &method)};
   loop.is_minimum = std::bind_front(&RestrainedNewton::is_minimum, &method);
   return run_loop(objective, x, controls, loop);

@@ -5,20 +5,41 @@
 
 namespace ohmlens {
 
+namespace {
+
+/// FISTA takes hundreds of products, so a Hessian that is smaller than its sample is formed first.
+LinearMap hessian_of(const std::shared_ptr<Evaluation>& terms, const Iterate& at, double fraction) {
+  const Index d = at.x().size();
+  const auto* model = dynamic_cast<const LinearModel*>(&at.objective());
+  if (model == nullptr || d > 2000 ||
+      d * d > 2 * fraction * model->rows().entries().values.size()) {
+    return curvature_map(terms, Curvature::hessian);
+  }
+  return [matrix = checked_finite(terms->submatrix(Curvature::hessian, all_coordinates(d)))](
+             const Vector& v) -> Vector { return matrix * v; };
+}
+
+}  // namespace
+
 Summary proximal_newton(const Objective& objective, Vector& x, const ProximalNewtonOptions& options,
                         const Controls& controls) {
-  require_curvature(objective, Curvature::hessian, "proximal-newton");
-  options.sampling.validate(objective, "proximal-newton");
+  HessianSampler sampler(options.sampling, objective, Curvature::hessian, "proximal-newton");
   Random random(controls.seed);
   ProximalResidual residual(options.penalty, random);
   const auto step = [&](const Iterate& current) {
-    const std::shared_ptr<Evaluation> terms = options.sampling.draw(current, random);
-    const ProximalModel model{current.x(), current.gradient(),
-                              curvature_map(terms, Curvature::hessian), options.penalty,
-                              safe_steps(terms, current.x().size(), random)};
-    const double reduction = std::min(0.1, residual.relative_norm(current));
-    return descend_towards(current, model.minimize(reduction, options.max_inner_iterations),
-                           options.penalty);
+    return sampler.step_on_sample(current, random, [&](const std::shared_ptr<Evaluation>& terms) {
+      const LinearMap hessian = hessian_of(terms, current, sampler.fraction());
+      const ProximalModel model{
+          current.x(), current.gradient(), hessian, options.penalty,
+          safe_steps(hessian, inverse_diagonal(*terms, Curvature::hessian), x.size(), random)};
+      const Vector target = model.minimize(std::min(0.1, residual.relative_norm(current)),
+                                           options.max_inner_iterations);
+      std::optional<Iterate> next = descend_towards(current, target, options.penalty);
+      if (next && next->x() != target) {
+        sampler.grow();
+      }
+      return next;
+    });
   };
   return run_loop(objective, x, controls, {step, options.penalty, std::ref(residual)});
 }

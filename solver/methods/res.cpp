@@ -31,7 +31,10 @@ Summary res(const Objective& objective, Vector& start, const ResOptions& options
     res_update(hessian, s, batch.gradient(x) - g, delta);
   };
   return run_epochs(objective, start, options.schedule, controls,
-                    {.name = "res", .update = update, .decay_epochs = 5});
+                    {.name = "res",
+                     .update = update,
+                     .batch_size = large_batch_size(require_finite_sum(objective, "res")),
+                     .decay_epochs = 5});
 }
 
 }  // namespace ohmlens

@@ -11,14 +11,14 @@ namespace {
 /// The prox has slope 1 on the free coordinates A, and 0 on the rest I. So p_I = prox_I - x_I and
 /// (H_AA + mu I) p_A = -R_A - H_AI p_I. Returns x + p.
 Vector newton_point(const Iterate& current, ProximalResidual& residual,
-                    const SemismoothNewtonOptions& options, Random& random) {
+                    const SemismoothNewtonOptions& options,
+                    const std::shared_ptr<Evaluation>& terms) {
   const Penalty& penalty = options.penalty;
   const Vector r = residual(current);
   const Vector z = current.x() - residual.steps().cwiseProduct(current.gradient());
   const Vector is_free = penalty.prox_slopes(z, residual.steps());
   const Vector start = (is_free.array() > 0).select(current.x(), penalty.prox(z, residual.steps()));
   const double mu = std::min(options.max_shift, r.cwiseProduct(residual.steps()).norm());
-  const std::shared_ptr<Evaluation> terms = options.sampling.draw(current, random);
   const LinearMap hessian = curvature_map(terms, Curvature::hessian, mu);
   const double forcing = options.forcing > 0
                              ? options.forcing
@@ -52,23 +52,24 @@ Iterate within_signs(const Iterate& from, const Vector& target, const Penalty& p
 
 Summary semismooth_newton(const Objective& objective, Vector& x,
                           const SemismoothNewtonOptions& options, const Controls& controls) {
-  require_curvature(objective, Curvature::hessian, "semismooth-newton");
-  options.sampling.validate(objective, "semismooth-newton");
+  HessianSampler sampler(options.sampling, objective, Curvature::hessian, "semismooth-newton");
   const Penalty& penalty = options.penalty;
   Random random(controls.seed);
   ProximalResidual residual(penalty, random);
   double lowest = infinity;
   const auto step = [&](const Iterate& current) -> std::optional<Iterate> {
     lowest = std::min(lowest, residual.relative_norm(current));
-    const Iterate trial(objective,
-                        penalty.project(newton_point(current, residual, options, random)));
+    const Iterate trial(objective, penalty.project(newton_point(current, residual, options,
+                                                                sampler.draw(current, random))));
     if (std::isfinite(trial.value()) && residual.relative_norm(trial) < 0.9 * lowest) {
       return trial;
     }
     const Vector z = current.x() - residual.steps().cwiseProduct(current.gradient());
     const std::optional<Iterate> next =
         descend_towards(current, penalty.prox(z, residual.steps()), penalty);
-    return next ? within_signs(*next, newton_point(*next, residual, options, random), penalty)
+    return next ? within_signs(*next,
+                               newton_point(*next, residual, options, sampler.draw(*next, random)),
+                               penalty)
                 : next;
   };
   return run_loop(objective, x, controls, {step, penalty, std::ref(residual)});

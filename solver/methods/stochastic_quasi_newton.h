@@ -22,7 +22,7 @@ Summary svrg_lbfgs(const Objective& objective, Vector& x, const AveragedPairOpti
                    const Controls& controls = {});
 
 struct ResOptions {
-  Schedule schedule = {};
+  Schedule schedule = {};  // large batches by default, since each step adds delta I to M
   /// Below every eigenvalue of every sampled Hessian. With 0 it is half a linear model's ridge, and
   /// at least 1e-6 L.
   double delta = 0;
@@ -38,9 +38,8 @@ Summary res(const Objective& objective, Vector& x, const ResOptions& options = {
 void res_update(Matrix& hessian, const Vector& s, const Vector& y, double delta);
 
 struct MultibatchOptions {
-  Schedule schedule =
-      {};                // of the terms that are new in a batch; by default 4% of them, at least 50
-  double overlap = 0.2;  // of a batch, with the next one
+  Schedule schedule = {};  // of the terms that are new in a batch; by default a large batch
+  double overlap = 0.2;    // of a batch, with the next one
   int memory = 10;
   /// Sees each pair, with the terms on which y was formed.
   std::function<void(const Vector& s, const Vector& y, const Sample& overlap)> watch_pair = {};
