@@ -9,6 +9,7 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 option(OHMLENS_TESTS "Build the tests" ON)
+option(OHMLENS_OPTIMIZERS_ONLY "Build only the optimizers and the learning objectives" OFF)
 
 # Strict ISO mode would otherwise forbid fused multiply-adds in the AVX2 kernels.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
@@ -19,10 +20,23 @@ endif()
 # Each library that is loaded for nothing adds to the start-up time.
 add_link_options(LINKER:--as-needed)
 
-include(cmake/Dependencies.cmake)
 include(cmake/Layer.cmake)
 
-foreach(layer base solver learning survey meshes forward inverse app)
+find_package(Boost 1.74 REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(fmt REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(TBB REQUIRED)
+pkg_check_modules(openblas REQUIRED IMPORTED_TARGET GLOBAL openblas)
+foreach(layer base solver learning)
+  add_subdirectory(${layer})
+endforeach()
+if(OHMLENS_OPTIMIZERS_ONLY)
+  return()
+endif()
+
+include(cmake/Dependencies.cmake)
+foreach(layer survey meshes forward inverse app)
   add_subdirectory(${layer})
 endforeach()
 

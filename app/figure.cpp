@@ -180,7 +180,7 @@ void draw_axes(Figure& figure, const Axis& horizontal, const Axis& vertical) {
     figure.stroke(std::array{Pixel(left, row), Pixel(left - tick_length, row)});
     figure.text(tick_label(tick), {left - 2 * tick_length, row}, {1, 0.5});
   }
-  figure.text(vertical.label, {left - 62, (vertical.first_pixel + vertical.last_pixel) / 2},
+  figure.text(vertical.label, {left - 70, (vertical.first_pixel + vertical.last_pixel) / 2},
               {0.5, 1}, true);
 }
 

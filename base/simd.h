@@ -1,10 +1,19 @@
 #pragma once
 
+#include <cmath>
+
 /// Compiles a kernel twice, for plain x86-64 and for AVX2 with FMA; the loader picks one.
 #if defined(__x86_64__) && !defined(__clang__)
 #define OHMLENS_SIMD_KERNEL __attribute__((target_clones("arch=x86-64-v3", "default"), flatten))
 #else
 #define OHMLENS_SIMD_KERNEL
+#endif
+
+// glibc has vector forms of these, but declares them only under -ffast-math. A loop that calls them
+// needs -fno-math-errno and -fno-trapping-math to be vectorized.
+#if defined(__x86_64__) && !defined(__clang__) && __GLIBC__ == 2 && __GLIBC_MINOR__ >= 35
+extern "C" __attribute__((simd("notinbranch"))) double exp(double) noexcept;
+extern "C" __attribute__((simd("notinbranch"))) double log1p(double) noexcept;
 #endif
 
 namespace ohmlens {

@@ -1,13 +1,7 @@
-find_package(Boost 1.74 REQUIRED)
+# What the program needs beyond the optimizers.
 find_package(CLI11 REQUIRED)
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
-find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(TBB REQUIRED)
-
-find_package(PkgConfig REQUIRED)
 pkg_check_modules(cairo REQUIRED IMPORTED_TARGET cairo)
-pkg_check_modules(openblas REQUIRED IMPORTED_TARGET openblas)
 
 set(CGAL_DO_NOT_WARN_ABOUT_CMAKE_BUILD_TYPE ON)
 set(CGAL_DATA_DIR unused)

@@ -7,6 +7,7 @@ own threaded values, gradients and Hessian products. A peer is stopped at a mult
 import argparse
 import json
 import math
+import os
 import statistics
 import subprocess
 import sys
@@ -26,7 +27,11 @@ METHODS = {
 
 
 def figures_of(command: list[object]) -> dict[str, float]:
-    output = subprocess.run([str(word) for word in command], stdout=subprocess.PIPE, check=True)
+    # The C++ programs keep BLAS serial under their own threads; its idle threads would only spin.
+    serial = {} if command[0] == sys.executable else {"OPENBLAS_NUM_THREADS": "1"}
+    output = subprocess.run(
+        [str(word) for word in command], stdout=subprocess.PIPE, env=os.environ | serial, check=True
+    )
     figures: dict[str, float] = json.loads(output.stdout.splitlines()[-1])
     return figures
 

@@ -5,12 +5,30 @@
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/base/memory.h"
 #include "ohmlens/base/parallel_sum.h"
+#include "ohmlens/base/simd.h"
 #include "ohmlens/solver/plain_point.h"
 
 namespace ohmlens {
 namespace {
 
-Matrix logistic(const Matrix& z) { return (1 + (-z.array()).min(700).exp()).inverse(); }
+/// Applies 1 / (1 + e^-z).
+OHMLENS_SIMD_KERNEL void apply_logistic(double* z, Index count) {
+#pragma omp simd
+  for (Index i = 0; i < count; ++i) {
+    z[i] = 1 / (1 + exp(z[i] < -700 ? 700 : z[i] > 700 ? -700 : -z[i]));
+  }
+}
+
+/// The sum of log(1 + e^z) - t z, from z and p = 1 / (1 + e^-z).
+OHMLENS_SIMD_KERNEL double cross_entropy(const double* z, const double* p, const double* t,
+                                         Index count) {
+  double sum = 0;
+#pragma omp simd reduction(+ : sum)
+  for (Index i = 0; i < count; ++i) {
+    sum += (z[i] > 0 ? z[i] : 0) - log1p(z[i] > 0 ? p[i] - 1 : -p[i]) - t[i] * z[i];
+  }
+  return sum;
+}
 
 /// Of the logistic function, from its values.
 Eigen::ArrayXXd slopes_of(const Matrix& a) { return a.array() * (1 - a.array()); }
@@ -97,13 +115,12 @@ class AutoEncoder::Terms : public Evaluation {
                         sample_.ids.begin() + size_ * (index + 1) / std::ssize(chunks_));
     chunk.a = {network_.images_(Eigen::all, ids)};
     for (const Layer& layer : layers_) {
-      Matrix z = affine(*x_, layer, chunk.a.back());
-      chunk.a.push_back(layer.is_logistic ? logistic(z) : std::move(z));
+      Matrix& a = chunk.a.emplace_back(affine(*x_, layer, chunk.a.back()));
+      apply_logistic(a.data(), layer.is_logistic ? a.size() : 0);
     }
-    const Eigen::ArrayXXd z = std::exchange(chunk.a.back(), logistic(chunk.a.back()));
-    // log(1 + e^z) = max(z, 0) - log max(p, 1 - p).
-    const auto p = chunk.a.back().array();
-    return (z.max(0) - p.max(1 - p).log() - chunk.a[0].array() * z).sum() -
+    const Matrix z = chunk.a.back();
+    apply_logistic(chunk.a.back().data(), z.size());
+    return cross_entropy(z.data(), chunk.a.back().data(), chunk.a[0].data(), z.size()) -
            network_.entropies_(ids).sum();
   }
 

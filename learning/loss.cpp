@@ -6,6 +6,7 @@
 #include <set>
 
 #include "ohmlens/base/input_error.h"
+#include "ohmlens/base/simd.h"
 
 namespace ohmlens {
 namespace {
@@ -21,6 +22,18 @@ std::vector<double> distinct(const Vector& labels) {
         fmt::format("every row has the label {}, but classes need at least two labels", labels[0]));
   }
   return {values.begin(), values.end()};
+}
+
+OHMLENS_SIMD_KERNEL void logistic_losses(Index count, const double* signs, double* z,
+                                         double* values) {
+#pragma omp simd
+  for (Index i = 0; i < count; ++i) {
+    const double margin = signs[i] * z[i];
+    const double size = std::abs(margin);
+    const double small = exp(size > 700 ? -700 : -size);
+    values[i] = log1p(small) + (size - margin) / 2;
+    z[i] = -signs[i] * (margin < 0 ? 1 : small) / (1 + small);
+  }
 }
 
 class Logistic : public Loss {
@@ -40,14 +53,9 @@ class Logistic : public Loss {
   }
 
   Vector evaluate(const Targets& targets, Block z) const override {
-    Eigen::Map<Eigen::ArrayXd> slopes(z.data(), z.rows());
-    const Eigen::ArrayXd margins = targets.array() * slopes;
-    const Eigen::ArrayXd small = (-margins.abs()).max(-700).exp();
-    const Eigen::ArrayXd sums = 1 + small;
-    // The numerator is 1 for a negative margin, and otherwise exp(-margin).
-    slopes = -targets.array() * small.max((-1e300 * margins).min(1)) / sums;
-    // The second term makes it log1p, which Eigen does not vectorize.
-    return sums.log() + (small - (sums - 1)) - margins.min(0);
+    Vector values(z.rows());
+    logistic_losses(z.rows(), targets.data(), z.data(), values.data());
+    return values;
   }
 
   void curve(const Targets& /*targets*/, const ConstBlock& slopes, Block u) const override {

@@ -1,14 +1,13 @@
 #include "ohmlens/solver/descent.h"
 
-#include <cmath>
-
 namespace ohmlens {
 namespace {
 
 std::optional<Iterate> verdict(bool is_accepted, const Iterate& from,
                                std::optional<Iterate> trial) {
-  if (!is_accepted && trial && !std::isfinite(trial->value())) {
-    throw NotFinite();
+  if (!is_accepted && trial) {
+    checked_finite(trial->value());
+    checked_finite(trial->gradient());
   }
   return is_accepted && trial->x() != from.x() ? std::move(trial) : std::nullopt;
 }

@@ -9,10 +9,12 @@ namespace ohmlens {
 namespace {
 
 // Costs are in the time that a product with a vector spends on one entry of the data.
-constexpr double loss_cost = 30;        // of one output of one row
+constexpr double loss_cost = 12;        // of one output of one row
 constexpr double blas3_speed = 8;       // multiply-adds in that time
 constexpr double rows_per_unknown = 4;  // the sampled Hessian is then within (1 +- 1/2)^2 of H
-constexpr double small_bytes = 128e6;
+constexpr double sample_growth = 1.5;   // each time that a factor has to be made again
+constexpr double iterations_with_factor = 12;  // that a good one still needs
+constexpr double small_bytes = 128e6;  // a factor may take this, or half the size of the data
 
 }  // namespace
 
@@ -25,29 +27,30 @@ Preconditioner::Preconditioner(const LinearModel& model, std::uint64_t seed)
   const double row_size = k * a.entries().values.size() / n;
   const double gradient = n * (2 * row_size + k * loss_cost);
   const double row = loss_cost + row_size * row_size / (a.is_dense() ? 2 * blas3_speed : 1.5);
-  sample_size_ = std::min(n, std::max(rows_per_unknown * d, gradient / row));
+  sample_size_ = std::min(n, std::max(rows_per_unknown * d, 0.25 * gradient / row));
   const bool fits = 8 * d * d <= std::min(std::max(small_bytes, a.bytes() / 2), memory_limit() / 4);
-  factor_cost_ =
-      fits ? 1 + (sample_size_ * row + d * d * d / (3 * blas3_speed)) / gradient : infinity;
+  row_cost_ = row / gradient;
+  fixed_cost_ = fits ? 1 + d * d * d / (3 * blas3_speed) / gradient : infinity;
 }
 
 bool Preconditioner::follow(const Iterate& current) {
   const Index index = std::ssize(progress_);
-  if (!factor_ && (index == 0 || std::has_single_bit(progress_.size()))) {
-    scales_ = inverse_diagonal(*current.exact(), Curvature::hessian);
-  }
   if (index == 0) {
-    first_scales_ = scales_;
+    scales_ = first_scales_ = inverse_diagonal(*current.exact(), Curvature::hessian);
   }
   progress_.push_back(std::log(first_scales_.dot(current.gradient().cwiseAbs2())));
   const double age = index - last_factorized_;
-  const bool is_cheap = index == 0 && factor_cost_ < 4;
-  // A first factor is judged by its cost alone; a later one must also beat the one in hand.
-  const bool is_due =
-      age >= std::min(factor_cost_, factor_ ? infinity : 6) && iterations_left() > factor_cost_ + 8;
+  const bool is_cheap = index == 0 && factor_cost() < 4;
+  // Six iterations show the diagonal's rate. A factor serves for longer than it took to make.
+  const bool is_due = age >= std::min(factor_cost() + 1.5, factor_ ? infinity : 6) &&
+                      iterations_left() > factor_cost() + iterations_with_factor;
+  if (index > 0 && (is_due || (!factor_ && std::has_single_bit(progress_.size() - 1)))) {
+    scales_ = inverse_diagonal(*current.exact(), Curvature::hessian);
+  }
   if (is_cheap || is_due) {
     factorize(current);
     last_factorized_ = index;
+    sample_size_ = std::min<double>(model_.rows().n_rows(), sample_growth * sample_size_);
   }
   return is_cheap || is_due;
 }
@@ -71,7 +74,7 @@ void Preconditioner::factorize(const Iterate& current) {
   Matrix hessian = checked_finite(current.on(sample)->submatrix(Curvature::hessian, all));
   // Only features that the sample has missed are mended: any change to the others' diagonal would
   // swamp the small eigenvalues of correlated features.
-  const Eigen::ArrayXd diagonal = exact.diagonal(Curvature::hessian);
+  const Eigen::ArrayXd diagonal = scales_.cwiseInverse();
   hessian.diagonal() =
       (hessian.diagonal().array() < diagonal / 2).select(diagonal, hessian.diagonal());
   factor_.emplace(std::move(hessian), 1e-12);

@@ -20,12 +20,15 @@ class Preconditioner {
  private:
   /// Until the scaled gradient is 1e-8 of its first value, at the recent rate.
   double iterations_left() const;
+  /// In gradients.
+  double factor_cost() const { return fixed_cost_ + row_cost_ * sample_size_; }
   void factorize(const Iterate& current);
 
   const LinearModel& model_;
   Random random_;
   double sample_size_;
-  double factor_cost_;  // in gradients; infinite if the factor would take too much memory
+  double row_cost_;    // of one row of the sample
+  double fixed_cost_;  // infinite if the factor would take too much memory
   Vector scales_;
   std::optional<ShiftedCholesky> factor_;
   Vector first_scales_;

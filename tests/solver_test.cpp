@@ -3,7 +3,9 @@
 
 #include <set>
 
+#include "matrices.h"
 #include "ohmlens/base/compact_matrix.h"
+#include "ohmlens/solver/data_matrix.h"
 #include "ohmlens/solver/lanczos.h"
 #include "ohmlens/solver/line_search.h"
 #include "ohmlens/solver/sample.h"
@@ -11,17 +13,9 @@
 namespace ohmlens {
 namespace {
 
-Matrix random_matrix(Index rows, Index columns, Random& random) {
-  return normal_vector(rows * columns, random).reshaped(rows, columns);
-}
-
-LinearMap map_of(const Matrix& matrix) {
-  return [matrix](const Vector& v) -> Vector { return matrix * v; };
-}
-
 struct Krylov : testing::Test {
   Matrix gram(Index rank) {
-    const Matrix factor = random_matrix(12, rank, random);
+    const Matrix factor = normal_matrix(12, rank, random);
     return factor * factor.transpose();
   }
   Random random{1};
@@ -80,6 +74,95 @@ TEST(Armijo, BacksOutOfNaNAndRefusesAnAscent) {
   EXPECT_FALSE(armijo_search([](double t) { return t; }, 0, -1));
 }
 
+TEST(Wolfe, MeetsBothConditionsFromAnyFirstStep) {
+  const auto f = [](double t) -> Probe {
+    return {std::exp(t) - 5 * t + std::sin(3 * t), std::exp(t) - 5 + 3 * std::cos(3 * t)};
+  };
+  for (const double first : {1e-6, 0.1, 1.0, 30.0, 1e4}) {
+    for (const double c2 : {0.9, 0.1, 0.001}) {
+      double last = 0;
+      const double t = *wolfe_search([&](double step) { return f(last = step); }, f(0),
+                                     {.first_step = first, .curvature = c2});
+      EXPECT_EQ(t, last);
+      EXPECT_LE(f(t).value, f(0).value + 1e-4 * t * f(0).slope);
+      EXPECT_LE(std::abs(f(t).slope), -c2 * f(0).slope);
+      EXPECT_GT((f(t).slope - f(0).slope) * t, 0);
+    }
+  }
+  EXPECT_EQ(wolfe_search(
+                [](double t) -> Probe {
+                  return {std::pow(t - 1, 2), 2 * (t - 1)};
+                },
+                {1, -2}),
+            1.0);
+  EXPECT_FALSE(wolfe_search([](double) -> Probe { return {missing, missing}; }, {1, -2}));
+}
+
+TEST(Sample, ByImportanceIsUnbiased) {
+  Random random(4);
+  const Vector importance{{0, 5, 0.1, 0, 1, 2, 0}};
+  Vector shares = Vector::Zero(7);
+  for (int draw = 0; draw < 40'000; ++draw) {
+    const Sample sample = draw_by_importance(importance, 3, random);
+    for (int i = 0; i < 3; ++i) {
+      shares[sample.ids[i]] += sample.weights[i] / 3 / 40'000;
+    }
+  }
+  EXPECT_LT((7 * shares - importance.cwiseSign()).cwiseAbs().maxCoeff(), 0.08);
+}
+
+TEST(Sample, BatchesHoldEveryTermOnce) {
+  Random random(5);
+  std::multiset<std::uint64_t> ids;
+  for (const Sample& batch : shuffled_batches(23, 5, random)) {
+    EXPECT_NEAR(batch.ids.size(), 4.5, 0.5);
+    ids.insert(batch.ids.begin(), batch.ids.end());
+  }
+  EXPECT_TRUE(std::ranges::equal(ids, all_terms(23).ids));
+}
+
+TEST(DataMatrix, ProductsMatchThoseOfAPlainMatrix) {
+  Random random(6);
+  for (const auto& [rows, columns, cut] :
+       {std::tuple(3000, 40, 1.0), std::tuple(3000, 40, 0.2), std::tuple(70, 600, 0.0)}) {
+    const Matrix drawn = normal_matrix(rows, columns, random);
+    const Matrix plain = (drawn.array().abs() > cut).select(drawn, 0);
+    DataMatrix::Sparse entries;
+    for (const auto& row : plain.rowwise()) {
+      for (int j = 0; j < columns; ++j) {
+        if (row[j] != 0) {
+          entries.columns.push_back(j);
+          entries.values.push_back(row[j]);
+        }
+      }
+      entries.starts.push_back(std::ssize(entries.values));
+    }
+    const DataMatrix matrix(columns, entries);
+    EXPECT_EQ(matrix.is_dense(), cut < 1);
+    const Sample sample = draw_sample(rows, rows / 3, random);
+    for (const Sample* some : {&sample, static_cast<const Sample*>(nullptr)}) {
+      const Matrix a = some != nullptr ? Matrix(plain(some->ids, Eigen::all)) : plain;
+      const Vector weights = normal_vector(a.rows(), random);
+      for (const int width : {1, 3}) {
+        const RowMatrix x = normal_matrix(columns, width, random);
+        EXPECT_TRUE(matrix
+                        .there_and_back(some, x,
+                                        [&](Index first, auto z) {
+                                          z = weights.segment(first, z.rows()).asDiagonal() * z;
+                                        })
+                        .isApprox(a.transpose() * weights.asDiagonal() * a * x));
+      }
+      const Coordinates kept = draw_coordinates(columns, columns - 7, random);
+      EXPECT_TRUE(
+          matrix.gram(some, weights, kept)
+              .isApprox(Matrix(a.transpose() * weights.asDiagonal() * a)(kept.ids, kept.ids)));
+    }
+    const Sample few = draw_sample(rows, 9, random);
+    EXPECT_TRUE(matrix.row_gram(few).isApprox(Matrix(plain * plain.transpose())(few.ids, few.ids)));
+    EXPECT_TRUE(matrix.squared_row_norms().isApprox(plain.rowwise().squaredNorm()));
+  }
+}
+
 TEST(Sample, IsDistinctAndUniform) {
   Random random(2);
   Vector hits = Vector::Zero(10);
@@ -98,7 +181,7 @@ TEST(Sample, IsDistinctAndUniform) {
 TEST(CompactMatrix, ProductsMatchThoseOfAPlainMatrix) {
   Random random(3);
   for (const Index rows : {1, 4, 7, 1001}) {
-    const CompactMatrix::Storage entries = random_matrix(rows, 37, random).cast<float>();
+    const CompactMatrix::Storage entries = normal_matrix(rows, 37, random).cast<float>();
     const Matrix plain = entries.cast<double>();
     const CompactMatrix matrix(entries);
     const Vector v = normal_vector(37, random);
