@@ -40,12 +40,12 @@ TEST_F(Stochastic, SqnPairsAreExactOnAQuadratic) {
 }
 
 TEST_F(Stochastic, DecayingStepsGiveTheRateOneOverK) {
-  // The theorems ask for a large enough product of the step and T; here it is 20.
+  // The theorems ask for a large enough product of the step and T, and for RES of gamma too.
   const Vector of_sqn = mean_gaps(logistic, 64, [&](Vector& start, const Controls& controls) {
     return sqn(logistic, start, {{20, 0.2, 100}}, controls);
   });
   const Vector of_res = mean_gaps(logistic, 64, [&](Vector& start, const Controls& controls) {
-    return res(logistic, start, {{40, 0.2, 100}, 1e-4}, controls);
+    return res(logistic, start, {{40, 0.2, 100}, 0, 1}, controls);
   });
   for (const Vector& gaps : {of_sqn, of_res}) {
     for (const int k : {8, 16, 32, 64}) {
