@@ -22,6 +22,12 @@ struct Attempt {
   const Iteration& last() const { return curve.history.back(); }
 };
 
+Tuning tuning_for(const LearningProblem& problem, const ChosenMethod& method) {
+  Tuning tuning = tuning_of(method.settings.optimizer);
+  tuning.penalty = problem.penalty;
+  return tuning;
+}
+
 /// Prints the first iterations, then about five a second, and the last.
 Attempt attempt(const Run& run, const LearningProblem& problem, const ChosenMethod& method,
                 const Interrupt& interrupt, Vector& x) {
@@ -41,9 +47,9 @@ Attempt attempt(const Run& run, const LearningProblem& problem, const ChosenMeth
     }
     return interrupt.control();
   };
-  Summary summary =
-      minimize(method.name, *problem.objective, x, method.tuning,
-               {method.stop, static_cast<std::uint64_t>(run.settings().seed), observer});
+  Summary summary = minimize(method.name, *problem.objective, x, tuning_for(problem, method),
+                             {stopping_of(method.settings.optimizer),
+                              static_cast<std::uint64_t>(run.settings().seed), observer});
   if (std::isnan(summary.last().value)) {
     throw InputError(
         problem.title,
@@ -58,8 +64,7 @@ std::string history_csv(const std::vector<Curve>& curves) {
   for (const auto& [label, history] : curves) {
     for (const Iteration& row : history) {
       fmt::format_to(std::back_inserter(text),
-                     FMT_COMPILE("{}{}{},{},{},{:.6g},{:.6g},{:.8g},{:.6f}\n"),
-                     label.ends_with(')') ? "\"" : "", label, label.ends_with(')') ? "\"" : "",
+                     FMT_COMPILE("{},{},{},{:.6g},{:.6g},{:.8g},{:.6f}\n"), csv_field(label),
                      row.index, row.value, row.gradient_norm, row.step_norm, row.work, row.seconds);
     }
   }
@@ -103,13 +108,13 @@ bool is_better(const Attempt& a, const Attempt& b) {
 }  // namespace
 
 void fit_command(const Settings& settings) {
-  std::vector<ChosenMethod> methods = parse_methods(settings.fit.method, settings);
+  const std::vector<ChosenMethod> methods =
+      parse_methods(settings.fit.method, method_names(), settings);
   Run run(settings);
   const LearningProblem problem = learning_problem(run);
   const double load_seconds = run.seconds();
-  for (ChosenMethod& method : methods) {
-    method.tuning.penalty = problem.penalty;
-    check_method(method.name, *problem.objective, problem.start, method.tuning);
+  for (const ChosenMethod& method : methods) {
+    check_method(method.name, *problem.objective, problem.start, tuning_for(problem, method));
   }
 
   const Interrupt interrupt;
@@ -138,6 +143,11 @@ void fit_command(const Settings& settings) {
     }
   }
 
+  if (best->last().value > best->curve.history[0].value) {
+    run.warn(
+        "The weights are worse than those of the start; the default method suits these data "
+        "better.");
+  }
   // A row on the wrong side costs at least log 2.
   if (!problem.classes.empty() && problem.ridge == 0 && problem.penalty.is_zero() &&
       lowest * *problem.objective->n_terms() < std::numbers::ln2) {

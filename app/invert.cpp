@@ -1,73 +1,108 @@
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
 #include "ohmlens/app/commands.h"
-#include "ohmlens/app/problem.h"
+#include "ohmlens/app/inversion_method.h"
 #include "ohmlens/app/progress.h"
 #include "ohmlens/app/survey_result.h"
 #include "ohmlens/inverse/appraisal.h"
-#include "ohmlens/inverse/gauss_newton.h"
-#include "ohmlens/inverse/subsampled_gauss_newton.h"
 #include "ohmlens/inverse/synthetic.h"
 
 namespace ohmlens {
 namespace {
 
-bool is_sampled(const Settings& settings) { return settings.method == "subsampled-gauss-newton"; }
+struct Attempt {
+  const InversionMethod* method;
+  Fit fit;
+  Tally cost;
+  std::optional<double> model_error;
 
-MisfitOptions misfit_options(const Problem& problem, const Settings& settings) {
-  static const std::map<std::string, SourceSampling> samplings{
-      {"subset", SourceSampling::subset},
-      {"hutchinson", SourceSampling::hutchinson},
-      {"gaussian", SourceSampling::gaussian}};
-  MisfitOptions options = problem.misfit;
-  if (is_sampled(settings)) {
-    options.sampling = samplings.at(settings.sampling);
+  /// A converged one with fewer solves, or else a closer fit.
+  bool is_better_than(const Attempt& other) const {
+    const auto rank = [](const Attempt& attempt) {
+      const bool has_converged = attempt.fit.outcome.status == Status::converged;
+      return std::pair(!has_converged,
+                       has_converged ? attempt.cost.solves : attempt.fit.misfit->chi2());
+    };
+    return rank(*this) < rank(other);
   }
-  return options;
-}
-
-Fit minimize(const Misfit& misfit, const Problem& problem, const Settings& settings,
-             const FitObserver& observer) {
-  const Smoothness smoothness(problem.domain.parameter_mesh);
-  if (is_sampled(settings)) {
-    const SubsampledOptions options{{.max_iterations = settings.sampled_cg_iterations},
-                                    static_cast<std::uint64_t>(settings.seed)};
-    return subsampled_gauss_newton(misfit, smoothness, problem.start, settings.stopping, options,
-                                   observer);
-  }
-  return gauss_newton(misfit, smoothness, problem.start, settings.stopping,
-                      settings.set_aside_outliers ? Outliers::set_aside : Outliers::keep, observer);
-}
+};
 
 }  // namespace
 
 void invert_command(const Settings& settings) {
+  const std::vector<ChosenMethod> chosen =
+      parse_methods(settings.method, inversion_method_names(), settings);
   Run run(settings);
   Problem problem =
-      settings.reference_case == "none" ? profile_problem(run) : reference_problem(run);
-  const SolveCounts& counts = problem.forward->counts();
-  const Misfit misfit(*problem.forward, problem.protocol, problem.data, problem.map,
-                      misfit_options(problem, settings));
-  Progress progress(run, counts);
-  const Fit fit = minimize(misfit, problem, settings, std::ref(progress));
+      settings.reference.name == "none" ? profile_problem(run) : reference_problem(run);
+  std::vector<InversionMethod> methods;
+  methods.reserve(chosen.size());
+  for (const ChosenMethod& method : chosen) {
+    methods.push_back(set_up(run, problem, method));
+  }
+  const Smoothness smoothness(problem.domain.parameter_mesh);
+  const Mesh mesh = problem.domain.model_mesh();
+  const auto conductivity_of = [&](const Fit& fit) -> Vector {
+    return problem.map.conductivity(fit.x).head(mesh.n_cells());
+  };
 
+  const SolveCounts& counts = problem.forward->counts();
+  Progress progress(run, counts, problem.uncounted);
+  std::optional<Attempt> best;
+  nlohmann::ordered_json all;
+  for (const InversionMethod& method : methods) {
+    progress.begin(method.label);
+    Attempt attempt{&method, method.run(smoothness, std::ref(progress)), progress.cost()};
+    const Status status = attempt.fit.outcome.status;
+    all.push_back({{"method", method.label},
+                   {"status", name_of(status)},
+                   {"chi2", attempt.fit.misfit->chi2()},
+                   {"iterations", attempt.fit.iterations},
+                   {"pde_solves", attempt.cost.solves},
+                   {"factorizations", attempt.cost.factorizations},
+                   {"method_seconds", progress.seconds()}});
+    if (problem.true_conductivity) {
+      all.back()["model_error"] = attempt.model_error.emplace(
+          model_error(conductivity_of(attempt.fit), *problem.true_conductivity));
+    }
+    if (!best || attempt.is_better_than(*best)) {
+      best = std::move(attempt);
+    }
+    if (status == Status::interrupted) {
+      break;
+    }
+  }
+
+  const Fit& fit = best->fit;
   for (const Index reading : fit.outliers) {
     problem.data.flaws[reading] = Flaw::outlier;
   }
-
   SurveyResult result{problem.survey, problem.data, problem.geometric_factors,
                       fit.misfit->predicted(), fit.outcome};
   result.iterations = fit.iterations;
-  result.pde_solves = counts.solves;
-  result.factorizations = counts.factorizations;
+  result.cost = best->cost;
+  result.model_error = best->model_error;
   result.files["history.csv"] = progress.history_csv();
-  const Mesh mesh = problem.domain.model_mesh();
-  const Vector conductivity = problem.map.conductivity(fit.x).head(mesh.n_cells());
-  result.model = {mesh, conductivity, coverage(*fit.misfit, mesh, conductivity),
-                  problem.survey.electrodes, problem.profile};
-  result.coverage_solves = counts.solves - result.pde_solves;
-  if (problem.true_conductivity) {
-    result.model_error = model_error(conductivity, *problem.true_conductivity);
+  nlohmann::ordered_json figures{
+      {"method", best->method->label},
+      {"method_seconds", all[best->method - methods.data()]["method_seconds"]}};
+  if (methods.size() > 1) {
+    figures["methods"] = all;
+    result.files["convergence.png"] = convergence_png(
+        progress.curves(), 0,
+        {valid_utf8(std::filesystem::path(problem.survey.file).filename()), "χ²", "PDE solves"});
   }
-  finish(run, std::move(result));
+  const std::size_t solves = counts.solves;
+  const Vector conductivity = conductivity_of(fit);
+  result.model = {mesh,
+                  conductivity,
+                  coverage(*fit.misfit, mesh, conductivity),
+                  problem.survey.electrodes,
+                  problem.profile,
+                  problem.true_conductivity};
+  result.coverage_solves = counts.solves - solves;
+  finish(run, std::move(result), figures);
 }
 
 }  // namespace ohmlens

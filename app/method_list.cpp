@@ -7,6 +7,7 @@
 #include <map>
 
 #include "ohmlens/app/parameter_file.h"
+#include "ohmlens/app/parameter_table.h"
 #include "ohmlens/app/spelling.h"
 #include "ohmlens/base/input_error.h"
 
@@ -16,31 +17,6 @@ namespace {
 template <class Value>
 std::optional<Value> choice(const std::map<std::string, Value>& values, const std::string& name) {
   return values.contains(name) ? std::optional(values.at(name)) : std::nullopt;
-}
-
-Tuning tuning_of(const OptimizerSettings& settings) {
-  return {.sampling = {settings.hessian_sample, settings.hessian_sampling == "curvature",
-                       settings.hessian_accuracy, settings.hessian_failure},
-          .search = choice<LineSearch>(
-              {{"armijo", LineSearch::armijo}, {"wolfe", LineSearch::wolfe}}, settings.line_search),
-          .sketch = choice<Sketch>({{"gaussian", Sketch::gaussian},
-                                    {"coordinate", Sketch::coordinate},
-                                    {"svd", Sketch::svd}},
-                                   settings.sketch),
-          .sketch_size = settings.sketch_size,
-          .empirical_fisher = settings.fisher == "empirical",
-          .gauss_newton_model = settings.model == "gauss-newton",
-          .inner_iterations = settings.inner_iterations,
-          .memory = settings.memory,
-          .batch_size = static_cast<std::size_t>(settings.batch_size),
-          .step = settings.step,
-          .momentum = settings.momentum};
-}
-
-Stopping stopping_of(const OptimizerSettings& settings) {
-  return {settings.tolerance / 100, settings.tolerance,
-          settings.max_iterations > 0 ? std::optional(settings.max_iterations) : std::nullopt,
-          settings.max_work.value_or(infinity), settings.max_seconds.value_or(infinity)};
 }
 
 /// At commas and semicolons outside parentheses, without empty parts.
@@ -62,10 +38,11 @@ std::vector<std::string> split_list(const std::string& list) {
   return parts;
 }
 
-ChosenMethod parse_method(const std::string& text, Settings settings) {
+ChosenMethod parse_method(const std::string& text, const std::vector<std::string>& names,
+                          Settings settings) {
   const std::size_t open = std::min(text.find('('), text.size());
   const std::string name = boost::to_lower_copy(boost::trim_copy(text.substr(0, open)));
-  if (const std::vector<std::string> names = method_names(); std::ranges::count(names, name) == 0) {
+  if (std::ranges::count(names, name) == 0) {
     throw InputError(fmt::format(R"(unknown method "{}"; did you mean "{}"? The methods: {})", name,
                                  nearest_name(name, names), fmt::join(names, ", ")));
   }
@@ -79,19 +56,51 @@ ChosenMethod parse_method(const std::string& text, Settings settings) {
           R"-(cannot read the method "{}"; write "name (Key = value, Key = value)")-", text));
     }
     for (const std::string& change : changes) {
-      set_parameter("Optimizer/" + change, settings);
+      const std::string key = "Sampling/" + boost::trim_copy(change.substr(0, change.find('=')));
+      set_parameter(
+          (std::ranges::count(parameter_table(settings), key, &Parameter::key) > 0 ? "Sampling/"
+                                                                                   : "Optimizer/") +
+              change,
+          settings);
     }
   }
-  return {name, open < text.size() ? " " + text.substr(open) : "", tuning_of(settings.optimizer),
-          stopping_of(settings.optimizer)};
+  return {name, open < text.size() ? " " + text.substr(open) : "", settings};
 }
 
 }  // namespace
 
-std::vector<ChosenMethod> parse_methods(const std::string& list, const Settings& settings) {
+Tuning tuning_of(const OptimizerSettings& settings) {
+  return {.sampling = {settings.hessian_sample, settings.hessian_sampling == "curvature",
+                       settings.hessian_accuracy, settings.hessian_failure},
+          .search = choice<LineSearch>(
+              {{"armijo", LineSearch::armijo}, {"wolfe", LineSearch::wolfe}}, settings.line_search),
+          .sketch = choice<Sketch>({{"gaussian", Sketch::gaussian},
+                                    {"coordinate", Sketch::coordinate},
+                                    {"svd", Sketch::svd}},
+                                   settings.sketch),
+          .sketch_size = settings.sketch_size,
+          .empirical_fisher = settings.fisher == "empirical",
+          .gauss_newton_model = settings.model == "gauss-newton",
+          .inner_iterations = settings.inner_iterations,
+          .memory = settings.memory,
+          .batch_size = static_cast<std::size_t>(settings.batch_size),
+          .first_sigma = settings.first_sigma,
+          .step = settings.step,
+          .momentum = settings.momentum};
+}
+
+Stopping stopping_of(const OptimizerSettings& settings) {
+  return {settings.tolerance / 100, settings.tolerance,
+          settings.max_iterations > 0 ? std::optional(settings.max_iterations) : std::nullopt,
+          settings.max_work.value_or(infinity), settings.max_seconds.value_or(infinity)};
+}
+
+std::vector<ChosenMethod> parse_methods(const std::string& list,
+                                        const std::vector<std::string>& names,
+                                        const Settings& settings) {
   std::vector<ChosenMethod> methods;
   for (const std::string& text : split_list(list)) {
-    methods.push_back(parse_method(text, settings));
+    methods.push_back(parse_method(text, names, settings));
   }
   if (methods.empty()) {
     throw InputError("no method is named");

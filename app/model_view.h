@@ -14,6 +14,7 @@ struct ModelView {
   Vector coverage;
   std::vector<Position> electrodes;  // as in the survey; a profile has its own
   std::optional<Profile> profile;    // none: the mesh's coordinates are the user's
+  std::optional<Vector> true_conductivity = {};
 
   Position to_user(const Position& point) const {
     return profile ? profile->to_user(point) : point;
@@ -23,7 +24,7 @@ struct ModelView {
 /// A VTK unstructured grid with the cell data resistivity, conductivity and coverage.
 std::string model_vtu(const ModelView& model);
 
-/// The section or plane, coloured by resistivity.
+/// The section or plane, or two slices of a volume, coloured by resistivity.
 std::string model_png(const ModelView& model, const std::string& title);
 
 std::string model_csv(const ModelView& model);

@@ -13,6 +13,8 @@ std::vector<Parameter> parameter_table(Settings& settings) {
   using Integer = Parameter::Bounded<int>;
   using Optional = Parameter::OptionalNumber;
   using Text = Parameter::Text;
+  ReferenceSettings& reference = settings.reference;
+  SamplingSettings& sampling = settings.sampling;
   FitSettings& fit = settings.fit;
   GeneratedSettings& generated = settings.generated;
   OptimizerSettings& optimizer = settings.optimizer;
@@ -37,16 +39,21 @@ std::vector<Parameter> parameter_table(Settings& settings) {
       {"Model/Noise", Number{&settings.noise, 0, 0.4},
        "The relative standard deviation of the Gaussian noise on a survey's simulated readings."},
 
-      {"Reference case/Name", Text{&settings.reference_case, "none|square"},
+      {"Reference case/Name", Text{&reference.name, "none|square|cube|walls"},
        "Inverts a generated survey of Model/Conductivity instead of a file."},
-      {"Reference case/Cells", Integer{&settings.reference_cells, 4, 256},
-       "Along each side of the grid; an even number."},
-      {"Reference case/Noise", Number{&settings.reference_noise, 1e-6, 1},
+      {"Reference case/Cells", Integer{&reference.cells, 0, 256},
+       "Along each side of the grid; an even number. 0 is 64 for the square and 16 in 3D."},
+      {"Reference case/Noise", Number{&reference.noise, 1e-6, 1},
        "The standard deviation of the noise over the root mean square of the data."},
-      {"Reference case/Lower bound", Number{&settings.lower_bound, 1e-6, 1e3},
+      {"Reference case/Missing", Number{&reference.missing, 0, 0.9},
+       "The fraction of the readings that is left out at random."},
+      {"Reference case/Lower bound", Number{&reference.lower_bound, 1e-6, 1e3},
        "Of the conductivity, in S/m."},
-      {"Reference case/Upper bound", Number{&settings.upper_bound, 1e-6, 1e3},
+      {"Reference case/Upper bound", Number{&reference.upper_bound, 1e-6, 1e3},
        "Of the conductivity, in S/m. The inversion starts midway between the bounds."},
+      {"Reference case/Level set", &reference.is_level_set,
+       "Whether the two bounds are the only conductivities. The inversion then starts from a "
+       "central ball of the upper one, of radius 0.25."},
 
       {"Mesh/Depth", Number{&settings.mesh.depth, 0, 1e6},
        "Of the model below the terrain, in m; it is kept between half an electrode spacing and ten "
@@ -56,21 +63,41 @@ std::vector<Parameter> parameter_table(Settings& settings) {
       {"Mesh/Refinement", Number{&settings.mesh.refinement, 0.25, 8},
        "Divides the edges of the finite elements; raise it to check the accuracy of a result."},
 
-      {"Inversion/Method", Text{&settings.method, "auto|gauss-newton|subsampled-gauss-newton"},
-       "auto is gauss-newton."},
+      {"Inversion/Method", Text{&settings.method},
+       "gauss-newton, sketched-gauss-newton, subsampled-gauss-newton, vanilla-gauss-newton, or an "
+       "optimizer of Fit/Method, whose gauss-newton is "
+       "generalized-gauss-newton here. auto takes the cheaper of the first two. Several may be "
+       "compared as in Fit/Method, with keys of the Sampling and Optimizer sections."},
       {"Inversion/Target chi2", Number{&settings.stopping.target_chi2, 1e-6, 1e6},
-       "gauss-newton ends within 5% of it, and subsampled-gauss-newton at or below it."},
+       "auto and gauss-newton accept a fit within 5% of it; the other methods end at or below it."},
       {"Inversion/Max iterations", Integer{&settings.stopping.max_iterations, 0, 100'000},
-       "The run then ends with the status `budget`."},
+       "The run then ends with the status `budget`. The optimizers of Fit/Method have their own "
+       "limits."},
       {"Inversion/Set aside outliers", &settings.set_aside_outliers,
        "Whether gauss-newton leaves out the readings that lie more than five times the common "
        "scatter from a robust fit."},
 
-      {"Sampling/Sources", Text{&settings.sampling, "subset|hutchinson|gaussian"},
-       "How subsampled-gauss-newton samples: some of the sources, or mixtures of all of them with "
-       "random signs or Gaussian weights. Mixtures are refused where they would be biased."},
-      {"Sampling/CG iterations", Integer{&settings.sampled_cg_iterations, 1, 10'000},
-       "The most in one step of subsampled-gauss-newton; fewer give a smoother model."},
+      {"Sampling/Sources", Text{&sampling.sources, "all|subset|hutchinson|gaussian|tsvd"},
+       "What subsampled-gauss-newton fits: some of the sources, or mixtures of all of them with "
+       "random signs, Gaussian weights or the data's singular vectors."},
+      {"Sampling/Growth", Text{&sampling.growth, "uncertainty-check|cross-validation"},
+       "Its sample doubles after a step that leaves a fresh sample above the target, or after one "
+       "that does not help a fresh sample."},
+      {"Sampling/Guarantees", Text{&sampling.guarantees, "none|tight|loose"},
+       "With a bound, it cross-validates and checks on Gaussian samples that are large enough for "
+       "stated errors and probabilities."},
+      {"Sampling/Variant", Integer{&sampling.variant, 1, 8},
+       "Which of those tests are lenient: add 4 to 1 for cross validation, 2 for the uncertainty "
+       "check and 1 for the stop."},
+      {"Sampling/CG iterations", Integer{&sampling.cg_iterations, 1, 10'000},
+       "The most in one step of subsampled-gauss-newton or vanilla-gauss-newton; fewer give a "
+       "smoother model."},
+      {"Sampling/Superposition", &sampling.superposes,
+       "Without it, subsampled-gauss-newton and the optimizers solve for each source, as published "
+       "counts assume."},
+      {"Sampling/Completion", Text{&sampling.completion, "gradient|laplacian"},
+       "What is kept small where missing readings are filled in for mixtures: gradient if jumps of "
+       "conductivity reach the receivers."},
 
       {"Fit/Method", Text{&fit.method},
        fmt::format("The optimizer of `fit`, or several to compare, between commas. Keys of the "
@@ -108,9 +135,9 @@ std::vector<Parameter> parameter_table(Settings& settings) {
        "A run has converged once the gradient's norm is this fraction of its first value, or a "
        "hundredth of this number."},
       {"Optimizer/Max iterations", Integer{&optimizer.max_iterations, 0, 100'000'000},
-       "0 is 100,000, or 100 epochs for sgd, adam, sqn, res and multibatch-lbfgs."},
+       "0 is 100,000, or 100 to 1,000 epochs for sgd, adam, sqn, res and multibatch-lbfgs."},
       {"Optimizer/Max work", Optional{&optimizer.max_work, 1, 1e30, "none"},
-       "In passes over the data; a gradient takes two."},
+       "In passes over the data, of which a gradient takes two; for a survey, in PDE solves."},
       {"Optimizer/Max seconds", Optional{&optimizer.max_seconds, 0, 1e30, "none"},
        "For each method."},
       {"Optimizer/Hessian sample", Number{&optimizer.hessian_sample, 0, 1},
@@ -128,6 +155,8 @@ std::vector<Parameter> parameter_table(Settings& settings) {
        "The probability that the accuracy is missed."},
       {"Optimizer/Model", Text{&optimizer.model, "hessian|gauss-newton"},
        "The curvature of trust-region and arc."},
+      {"Optimizer/First sigma", Number{&optimizer.first_sigma, 1e-12, 1e30},
+       "The weight of the cubic term in the first step of arc."},
       {"Optimizer/Fisher", Text{&optimizer.fisher, "true|empirical"},
        "The matrix of natural-gradient."},
       {"Optimizer/Inner iterations", Integer{&optimizer.inner_iterations, 0, 1'000'000},

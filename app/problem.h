@@ -14,9 +14,10 @@ struct Problem {
   std::unique_ptr<ForwardModel> forward;
   Vector geometric_factors;  // of a profile
   ParameterMap map;
-  MisfitOptions misfit;
+  DataScale scale = DataScale::logarithmic;
   Vector start;
   std::optional<Vector> true_conductivity;  // of the model's cells
+  Tally uncounted;                          // spent on making synthetic data
 };
 
 /// The survey of Data/File. One without values gets them from the true model.

@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "ohmlens/app/method_list.h"
+
 namespace ohmlens {
 namespace {
 
@@ -11,24 +13,35 @@ std::string or_blank(double value) { return std::isnan(value) ? "" : fmt::format
 
 }  // namespace
 
-Progress::Progress(const Run& run, const SolveCounts& counts)
+Progress::Progress(const Run& run, const SolveCounts& counts, const Tally& uncounted)
     : run_(run),
       counts_(counts),
+      set_up_(Tally::of(counts) - uncounted),
       history_(
-          "iteration,chi2,chi2_exact,weight,step,cg_iterations,sources,pde_solves,"
-          "factorizations,seconds\n") {
-  run.say("iteration        chi2     weight    step     CG  sources  PDE solves  seconds");
+          "iteration,chi2,chi2_exact,weight,step,cg_iterations,sources,pde_solves,factorizations,"
+          "seconds,method\n") {}
+
+void Progress::begin(const std::string& method) {
+  start_ = Tally::of(counts_) - set_up_;
+  start_seconds_ = run_.seconds();
+  curves_.push_back({method});
+  run_.say(method +
+           "\niteration        chi2     weight    step     CG  sources  PDE solves  seconds");
 }
+
+Tally Progress::cost() const { return Tally::of(counts_) - start_; }
 
 Control Progress::operator()(const FitIteration& iteration) {
   const auto& [index, chi2, is_exact, weight, step, cg_iterations, n_sources] = iteration;
+  const auto [solves, factorizations] = cost();
   run_.say(fmt::format("{:9} {:>11} {:>10} {:>7} {:6} {:8} {:11} {:8.2f}", index,
                        fmt::format("{}{:.3f}", is_exact ? "" : "~", chi2), or_blank(weight),
-                       or_blank(step), cg_iterations, n_sources, counts_.solves.load(),
-                       run_.seconds()));
-  history_ += fmt::format("{},{:.9g},{:d},{:.6g},{:.6g},{},{},{},{},{:.4f}\n", index, chi2,
-                          is_exact, weight, step, cg_iterations, n_sources, counts_.solves.load(),
-                          counts_.factorizations.load(), run_.seconds());
+                       or_blank(step), cg_iterations, n_sources, solves, seconds()));
+  history_ += fmt::format("{},{:.9g},{:d},{:.6g},{:.6g},{},{},{},{},{:.4f},{}\n", index, chi2,
+                          is_exact, weight, step, cg_iterations, n_sources, solves, factorizations,
+                          seconds(), csv_field(curves_.back().label));
+  curves_.back().history.push_back(
+      {.index = index, .value = chi2, .work = static_cast<double>(solves), .seconds = seconds()});
   return interrupt_.control();
 }
 

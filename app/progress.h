@@ -1,23 +1,34 @@
 #pragma once
 
+#include "ohmlens/app/convergence_png.h"
 #include "ohmlens/app/interrupt.h"
 #include "ohmlens/app/run.h"
 #include "ohmlens/forward/linear_solver.h"
 
 namespace ohmlens {
 
-/// Prints a table row for each iteration and keeps it for history.csv.
+/// Prints a table row for each iteration of each method, and keeps it for history.csv.
 class Progress {
  public:
-  Progress(const Run& run, const SolveCounts& counts);
+  /// What has been counted so far, less `uncounted`, belongs to every method.
+  Progress(const Run& run, const SolveCounts& counts, const Tally& uncounted);
 
+  void begin(const std::string& method);
   Control operator()(const FitIteration& iteration);
+  /// Both of the current method.
+  Tally cost() const;
+  double seconds() const { return run_.seconds() - start_seconds_; }
   const std::string& history_csv() const { return history_; }
+  const std::vector<Curve>& curves() const { return curves_; }
 
  private:
   const Run& run_;
   const SolveCounts& counts_;
+  Tally set_up_;
+  Tally start_;
+  double start_seconds_ = 0;
   std::string history_;
+  std::vector<Curve> curves_;
   Interrupt interrupt_;
 };
 

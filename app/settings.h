@@ -10,6 +10,26 @@
 
 namespace ohmlens {
 
+struct ReferenceSettings {
+  std::string name = "none";
+  int cells = 0;
+  double noise = 0.01;
+  double missing = 0;
+  double lower_bound = 0.083;
+  double upper_bound = 1.2;
+  bool is_level_set = false;
+};
+
+struct SamplingSettings {
+  std::string sources = "subset";
+  std::string growth = "uncertainty-check";
+  std::string guarantees = "none";
+  int variant = 1;
+  bool superposes = true;
+  int cg_iterations = 20;
+  std::string completion = "laplacian";
+};
+
 struct FitSettings {
   std::string method = "auto";
   std::string problem = "file";
@@ -47,6 +67,7 @@ struct OptimizerSettings {
   int inner_iterations = 0;
   int memory = 0;
   int batch_size = 0;
+  double first_sigma = 1;
   double step = 0;
   double momentum = 0;
 };
@@ -64,19 +85,14 @@ struct Settings {
   std::string conductivity;
   double noise = 0;
 
-  std::string reference_case = "none";
-  int reference_cells = 64;
-  double reference_noise = 0.01;
-  double lower_bound = 0.083;
-  double upper_bound = 1.2;
+  ReferenceSettings reference;
 
   MeshOptions mesh;
 
   std::string method = "auto";
   FitStopping stopping;
   bool set_aside_outliers = true;
-  std::string sampling = "subset";
-  int sampled_cg_iterations = 20;
+  SamplingSettings sampling;
 
   FitSettings fit;
   GeneratedSettings generated;

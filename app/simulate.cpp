@@ -1,5 +1,7 @@
 #include "ohmlens/forward/simulate.h"
 
+#include <nlohmann/json.hpp>
+
 #include "ohmlens/app/commands.h"
 #include "ohmlens/app/problem.h"
 #include "ohmlens/app/simulation.h"
@@ -41,7 +43,7 @@ Simulation simulate_survey(Run& run, const Survey& survey, const Profile& profil
 
 void simulate_command(const Settings& settings) {
   Run run(settings);
-  if (settings.reference_case != "none") {
+  if (settings.reference.name != "none") {
     throw InputError("a reference case makes its own readings; invert it instead");
   }
   if (std::error_code ignored; std::filesystem::equivalent(
@@ -64,10 +66,9 @@ void simulate_command(const Settings& settings) {
                   Vector::Constant(mesh.n_cells(), missing),
                   {},
                   profile};
-  result.pde_solves = simulation.pde_solves;
-  result.factorizations = simulation.factorizations;
+  result.cost = {simulation.pde_solves, simulation.factorizations};
   result.files["simulated.ohm"] = format_unified(simulation.survey);
-  finish(run, std::move(result));
+  finish(run, std::move(result), nlohmann::ordered_json::object());
 }
 
 }  // namespace ohmlens

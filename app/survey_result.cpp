@@ -8,7 +8,7 @@
 
 namespace ohmlens {
 
-void finish(Run& run, SurveyResult result) {
+void finish(Run& run, SurveyResult result, const nlohmann::ordered_json& further_figures) {
   for (const std::string& note : set_aside_notes(result.data, result.survey)) {
     run.warn(note);
   }
@@ -37,8 +37,8 @@ void finish(Run& run, SurveyResult result) {
 
   nlohmann::ordered_json figures{{"chi2", chi2},
                                  {"iterations", result.iterations},
-                                 {"pde_solves", result.pde_solves},
-                                 {"factorizations", result.factorizations},
+                                 {"pde_solves", result.cost.solves},
+                                 {"factorizations", result.cost.factorizations},
                                  {"coverage_solves", result.coverage_solves},
                                  {"readings", result.predicted.size()},
                                  {"readings_used", result.data.n_used()},
@@ -50,8 +50,9 @@ void finish(Run& run, SurveyResult result) {
     figures["model_error"] = *result.model_error;
     report += fmt::format(", model error {:.3f}", *result.model_error);
   }
-  report += fmt::format(".\n{} PDE solves and {} factorizations", result.pde_solves,
-                        result.factorizations);
+  report += fmt::format(".\n{} PDE solves and {} factorizations", result.cost.solves,
+                        result.cost.factorizations);
+  figures.update(further_figures);
   run.finish(result.outcome, figures, std::move(files), report);
 }
 

@@ -14,14 +14,13 @@ struct SurveyResult {
   Outcome outcome;
   ModelView model;
   int iterations = 0;
-  std::size_t pde_solves = 0;
-  std::size_t factorizations = 0;
+  Tally cost;
   std::size_t coverage_solves = 0;  // after the inversion, and not among its solves
   std::optional<double> model_error;
   std::map<std::string, std::string> files;  // further files, by name
 };
 
 /// Writes the result files and prints the closing lines.
-void finish(Run& run, SurveyResult result);
+void finish(Run& run, SurveyResult result, const nlohmann::ordered_json& further_figures);
 
 }  // namespace ohmlens

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "ohmlens/base/types.h"
 
 namespace ohmlens {
@@ -12,6 +14,21 @@ struct Spectrum {
 
 /// Of a symmetric matrix, from its lower triangle.
 Spectrum spectrum_of(const Matrix& symmetric);
+
+/// The Q of a QR factorization, for no more columns than rows.
+Matrix orthonormal_columns(const Matrix& columns);
+
+/// As many rows as there are columns, which form a well-conditioned square matrix if any do.
+std::vector<Index> pivot_rows(const Matrix& columns);
+
+/// Leading singular vectors, as columns.
+struct Directions {
+  Matrix left;
+  Matrix right;
+};
+
+/// At most `count`, by subspace iteration from a fixed start: exact where singular values fall off.
+Directions leading_directions(const Matrix& matrix, Index count);
 
 /// A^-1 B for a general square A.
 Matrix solve_square(const Matrix& a, const Matrix& b);

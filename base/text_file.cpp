@@ -77,6 +77,9 @@ std::optional<double> parse_number(std::string_view text) {
   }
   double value = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error == std::errc::result_out_of_range && end == text.end()) {
+    return std::strtod(std::string(text).c_str(), nullptr);  // 0 or infinity
+  }
   return error == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
 }
 

@@ -1,5 +1,5 @@
 ohmlens_layer(forward
-  SOURCES adjoint_response.cpp cholesky.cpp discretization.cpp finite_elements.cpp
+  SOURCES cholesky.cpp cross_sensitivities.cpp discretization.cpp field_response.cpp finite_elements.cpp
           forward_model.cpp profile_forward.cpp reciprocal_response.cpp simulate.cpp
           superposition.cpp wavenumbers.cpp
   PUBLIC ohmlens::meshes

@@ -37,6 +37,17 @@ struct SolveCounts {
   std::atomic<std::size_t> solves = 0;
 };
 
+/// The counts at one moment.
+struct Tally {
+  std::size_t solves = 0;
+  std::size_t factorizations = 0;
+
+  static Tally of(const SolveCounts& counts) { return {counts.solves, counts.factorizations}; }
+  Tally operator-(const Tally& earlier) const {
+    return {solves - earlier.solves, factorizations - earlier.factorizations};
+  }
+};
+
 /// The inverse of one matrix, set up on construction. All work on the PDE is counted here.
 class LinearSolver {
  public:

@@ -112,7 +112,7 @@ class ReciprocalResponse : public Response {
   ReciprocalResponse(const System& system, const Protocol& protocol)
       : patches_(system.model().discretization()),
         protocol_(protocol),
-        superposition_(protocol, electrodes_in(protocol)),
+        superposition_(protocol, unit_currents(protocol.currents, electrodes_in(protocol))),
         fields_(system.fields(superposition_.sources())),
         readings_(superposition_.readings(system.model().electrode_potentials(fields_))) {}
 
@@ -121,6 +121,10 @@ class ReciprocalResponse : public Response {
   Vector transpose_times(const Vector& w) override { return jacobian().transpose_times(w); }
   Vector normal_times(const Vector& weights, const Vector& v) override {
     return jacobian().normal_times(weights, v);
+  }
+  Vector hessian_times(const Vector& /*pulls*/, const Vector& /*weights*/,
+                       const Vector& /*v*/) override {
+    throw std::logic_error("a formed Jacobian gives no Hessian");
   }
   Vector normal_diagonal(const Vector& weights) override {
     return jacobian().normal_diagonal(weights);

@@ -19,6 +19,9 @@ class Response {
   virtual Vector transpose_times(const Vector& w) = 0;
   /// J' diag(weights) J v.
   virtual Vector normal_times(const Vector& weights, const Vector& v) = 0;
+  /// The same plus the sum of pulls_i times the Hessian of reading i, by second-order adjoints. A
+  /// formed Jacobian cannot give it.
+  virtual Vector hessian_times(const Vector& pulls, const Vector& weights, const Vector& v) = 0;
   /// The diagonal of J' diag(weights) J, exact or estimated.
   virtual Vector normal_diagonal(const Vector& weights) = 0;
 };
@@ -27,9 +30,22 @@ class Response {
 /// which is formed at its first use, so products cost no solves.
 std::unique_ptr<Response> reciprocal_response(const System& system, const Protocol& protocol);
 
-/// Solves once for each source, or each current electrode if those are fewer. A product with J or
-/// J' costs as many solves again, and the diagonal is estimated from 16 random probes.
+/// Solves once for each source of the currents' span, or without superposition for each pattern. A
+/// product with J or J' costs as many solves again, and one with a Hessian twice as many. The
+/// diagonal is estimated from 16 random probes.
 std::unique_ptr<Response> adjoint_response(std::shared_ptr<const System> system,
-                                           const Protocol& protocol);
+                                           const Protocol& protocol, bool superposes = true);
+
+/// The fields of some mixtures of a protocol's current patterns.
+struct KnownFields {
+  Matrix mixtures;  // patterns x mixtures
+  Fields fields;
+};
+
+/// The readings cost the smaller of the spans of the currents and of the measurements, and the
+/// first product the other. After that, products with J and J' need no solve and no Jacobian. Each
+/// known field saves one solve.
+std::unique_ptr<Response> stored_field_response(std::shared_ptr<const System> system,
+                                                const Protocol& protocol, KnownFields known = {});
 
 }  // namespace ohmlens

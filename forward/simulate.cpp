@@ -8,7 +8,7 @@ namespace ohmlens {
 Vector simulate(const ForwardModel& model, const Protocol& protocol, const Vector& conductivity) {
   constexpr Index sources_per_block = 32;
   const Discretization& discretization = model.discretization();
-  const Superposition superposition(protocol);
+  const Superposition superposition(protocol, span_of(protocol.currents));
   const SparseMatrix loads = discretization.electrodes * superposition.sources();
   Matrix readings(std::ssize(protocol.readings), discretization.n_wavenumbers());
   parallel_for(readings.cols(), [&](Index k) {

@@ -1,46 +1,75 @@
 #include "ohmlens/forward/superposition.h"
 
+#include <boost/pending/disjoint_sets.hpp>
+
+#include <cmath>
+
 namespace ohmlens {
 
-Superposition::Superposition(const Protocol& protocol, const std::vector<int>& electrodes)
-    : protocol_(protocol) {
+Span separate_sources(const SparseMatrix& patterns) {
+  Span span{patterns, SparseMatrix(patterns.cols(), patterns.cols())};
+  span.combinations.setIdentity();
+  return span;
+}
+
+Span unit_currents(const SparseMatrix& patterns, const std::vector<int>& electrodes) {
   std::vector<Triplet> entries;
   entries.reserve(electrodes.size());
   for (const int electrode : electrodes) {
     entries.emplace_back(electrode, entries.size(), 1.0);
   }
-  sources_ = sparse_matrix(protocol.currents.rows(), std::ssize(electrodes), entries);
-  combinations_ = sources_.transpose() * protocol.currents;
+  const SparseMatrix sources = sparse_matrix(patterns.rows(), std::ssize(electrodes), entries);
+  return {sources, sources.transpose() * patterns};
 }
 
-Superposition::Superposition(const Protocol& protocol)
-    : Superposition(protocol, electrodes_in(protocol.currents)) {
-  if (const Index n_patterns = protocol.currents.cols(); n_patterns <= sources_.cols()) {
-    sources_ = protocol.currents;
-    combinations_.resize(n_patterns, n_patterns);
-    combinations_.setIdentity();
+Span span_of(const SparseMatrix& patterns) {
+  const auto ground = static_cast<int>(patterns.rows());  // takes what a pattern leaves unbalanced
+  boost::disjoint_sets_with_storage<> groups(ground + 1);
+  for (Index j = 0; j < patterns.cols(); ++j) {
+    const bool is_balanced =
+        std::abs(patterns.col(j).sum()) <= 1e-12 * patterns.col(j).cwiseAbs().sum();
+    const SparseMatrix::InnerIterator first(patterns, j);
+    for (SparseMatrix::InnerIterator entry(patterns, j); entry; ++entry) {
+      groups.union_set(entry.index(), is_balanced ? first.index() : ground);
+    }
   }
+  std::vector<int> electrodes;
+  std::vector<Triplet> sinks;
+  for (const int electrode : electrodes_in(patterns)) {
+    const int sink = groups.find_set(electrode);
+    if (sink == groups.find_set(ground)) {
+      electrodes.push_back(electrode);
+    } else if (sink != electrode) {
+      sinks.emplace_back(sink, electrodes.size(), -1.0);
+      electrodes.push_back(electrode);
+    }
+  }
+  if (patterns.cols() <= std::ssize(electrodes)) {
+    return separate_sources(patterns);
+  }
+  Span span = unit_currents(patterns, electrodes);
+  span.sources += sparse_matrix(patterns.rows(), span.size(), sinks);
+  return span;
 }
 
-Vector Superposition::readings(const Matrix& potentials) const {
-  const Matrix voltages = protocol_.measurements.transpose() * potentials;
+Vector Superposition::from_voltages(const Matrix& voltages) const {
   Vector values(std::ssize(protocol_.readings));
   for (Index i = 0; i < values.size(); ++i) {
     const auto [source, measurement] = protocol_.readings[i];
-    values[i] = combinations_.col(source).dot(voltages.row(measurement).transpose());
+    values[i] = span_.combinations.col(source).dot(voltages.row(measurement).transpose());
   }
   return values;
 }
 
-Matrix Superposition::adjoint_currents(const Vector& reading_weights) const {
-  Matrix weights = Matrix::Zero(protocol_.measurements.cols(), sources_.cols());
+Matrix Superposition::to_voltages(const Vector& reading_weights) const {
+  Matrix weights = Matrix::Zero(protocol_.measurements.cols(), span_.size());
   for (Index i = 0; i < reading_weights.size(); ++i) {
     const auto [source, measurement] = protocol_.readings[i];
-    for (SparseMatrix::InnerIterator share(combinations_, source); share; ++share) {
+    for (SparseMatrix::InnerIterator share(span_.combinations, source); share; ++share) {
       weights(measurement, share.row()) += share.value() * reading_weights[i];
     }
   }
-  return protocol_.measurements * weights;
+  return weights;
 }
 
 }  // namespace ohmlens

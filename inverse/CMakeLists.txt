@@ -1,4 +1,6 @@
 ohmlens_layer(inverse
-  SOURCES appraisal.cpp experiment.cpp gauss_newton.cpp misfit.cpp outliers.cpp
-          parameter_map.cpp regularized_step.cpp smoothness.cpp subsampled_gauss_newton.cpp synthetic.cpp
+  SOURCES appraisal.cpp completion.cpp data_table.cpp experiment.cpp gauss_newton.cpp misfit.cpp
+          outliers.cpp parameter_map.cpp regularized_step.cpp sketch_model.cpp
+          sketched_gauss_newton.cpp smoothness.cpp source_sampler.cpp subsampled_gauss_newton.cpp
+          suite_inversion.cpp synthetic.cpp
   PUBLIC ohmlens::forward ohmlens::solver)

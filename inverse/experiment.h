@@ -20,24 +20,4 @@ Experiment whole_experiment(const Protocol& protocol, const Observations& data);
 /// The readings of the sampled sources, weighted so that their misfit is unbiased.
 Experiment source_subset(const Experiment& whole, const Sample& sample);
 
-enum class SourceSampling { subset, hutchinson, gaussian };
-
-/// Random combinations of all sources, with weights w of mean w w' = I.
-class SourceMixer {
- public:
-  /// Throws an InputError where mixing would be biased: each source needs each measurement, once,
-  /// and the errors must be a product of one factor for the source and one for the measurement.
-  SourceMixer(const Experiment& whole, SourceSampling sampling);
-
-  /// One mixture for each id, which seeds it.
-  Experiment mix(const Sample& sample) const;
-
- private:
-  const Protocol& protocol_;
-  SourceSampling sampling_;
-  Matrix observed_;  // measurements x sources
-  Vector source_scales_;
-  Vector measurement_weights_;
-};
-
 }  // namespace ohmlens

@@ -35,6 +35,10 @@ struct Outcome {
   std::string reason;
 };
 
+inline Outcome rule_is_met() {
+  return {Status::converged, "the misfit of all readings meets the stopping rule"};
+}
+
 inline Outcome outcome_of(StopReason reason) {
   switch (reason) {
     case StopReason::converged:
@@ -54,7 +58,7 @@ struct Fit {
   Outcome outcome;
   int iterations;
   Vector x;
-  std::unique_ptr<MisfitEvaluation> misfit;  // of all readings at x
+  std::shared_ptr<MisfitEvaluation> misfit;  // of all readings at x
   std::vector<Index> outliers;               // readings that the fit set aside
 };
 

@@ -2,30 +2,41 @@
 
 #include <cmath>
 
-#include "ohmlens/base/input_error.h"
+#include "ohmlens/forward/superposition.h"
 
 namespace ohmlens {
 namespace {
 
 constexpr double max_contrast = 1e10;
 
+/// A product reads the Jacobian, or multiplies the fields of the two spans at four times the speed.
+bool is_jacobian_cheaper(const Discretization& patches, const Protocol& protocol) {
+  return 4.0 * protocol.readings.size() * patches.n_parameters() <
+         1.0 * patches.n_wavenumbers() * patches.n_unknowns * span_of(protocol.currents).size() *
+             span_of(protocol.measurements).size();
+}
+
 }  // namespace
 
 MisfitEvaluation::MisfitEvaluation(std::shared_ptr<const Experiment> experiment,
                                    std::unique_ptr<Response> response, DataScale scale,
-                                   Vector map_derivative)
+                                   const ParameterMap& map, Vector x)
     : experiment_(std::move(experiment)),
       response_(std::move(response)),
-      map_derivative_(std::move(map_derivative)),
+      map_(map),
+      x_(std::move(x)),
+      map_derivative_(map.derivative(x_)),
       weights_(experiment_->weights),
       residuals_(predicted() - experiment_->observed),
-      slopes_(Vector::Ones(residuals_.size())) {
+      slopes_(Vector::Ones(residuals_.size())),
+      bends_(Vector::Zero(residuals_.size())) {
   for (Index i = 0; scale == DataScale::logarithmic && i < residuals_.size(); ++i) {
     const double error = experiment_->errors[i];
     const double p = predicted()[i] / error;
     const double d = experiment_->observed[i] / error;
     residuals_[i] = error * std::hypot(d, 1) * (std::asinh(p) - std::asinh(d));
     slopes_[i] = std::hypot(d, 1) / std::hypot(p, 1);
+    bends_[i] = -slopes_[i] * p / (error * (1 + p * p));
   }
 }
 
@@ -48,44 +59,56 @@ void MisfitEvaluation::reweight(const Vector& confidence) {
 
 const Vector& MisfitEvaluation::gradient() {
   if (!gradient_) {
-    const Vector pulls = weights_.array() * slopes_.array() * residuals_.array();
-    gradient_ = 2 * map_derivative_.cwiseProduct(response_->transpose_times(pulls));
+    conductivity_gradient_ = response_->transpose_times(pulls());
+    gradient_ = map_derivative_.cwiseProduct(conductivity_gradient_);
   }
   return *gradient_;
 }
 
 Vector MisfitEvaluation::apply(Curvature curvature, const Vector& v) {
-  if (curvature != Curvature::gauss_newton) {
-    throw std::invalid_argument("the misfit provides only Gauss-Newton curvature");
+  const Vector change = map_derivative_.cwiseProduct(v);
+  if (curvature != Curvature::hessian) {
+    return map_derivative_.cwiseProduct(
+        response_->normal_times(2 * weights_.cwiseProduct(slopes_.cwiseAbs2()), change));
   }
-  return 2 * map_derivative_.cwiseProduct(response_->normal_times(
-                 weights_.cwiseProduct(slopes_.cwiseAbs2()), map_derivative_.cwiseProduct(v)));
+  gradient();
+  const Vector weights =
+      2 * weights_.cwiseProduct(slopes_.cwiseAbs2() + residuals_.cwiseProduct(bends_));
+  return map_derivative_.cwiseProduct(response_->hessian_times(pulls(), weights, change)) +
+         map_.second_derivative(x_).cwiseProduct(conductivity_gradient_).cwiseProduct(v);
 }
 
 Vector MisfitEvaluation::sensitivity() {
   return response_->normal_diagonal(weights_.cwiseProduct(slopes_.cwiseAbs2())).cwiseSqrt();
 }
 
-MisfitPoint::MisfitPoint(const Misfit& misfit, const Vector& conductivity, Vector map_derivative)
+MisfitPoint::MisfitPoint(const Misfit& misfit, Vector x, const Vector& conductivity)
     : misfit_(misfit),
-      system_(std::make_shared<System>(misfit.model_, conductivity)),
-      map_derivative_(std::move(map_derivative)) {}
+      x_(std::move(x)),
+      system_(std::make_shared<System>(misfit.model_, conductivity)) {}
 
-std::unique_ptr<Evaluation> MisfitPoint::on(const Sample& sample) const {
-  const auto part = std::make_shared<const Experiment>(
-      misfit_.mixer_ ? misfit_.mixer_->mix(sample) : source_subset(*misfit_.whole_, sample));
-  return std::make_unique<MisfitEvaluation>(part, adjoint_response(system_, part->protocol),
-                                            misfit_.options_.scale, map_derivative_);
+std::unique_ptr<MisfitEvaluation> MisfitPoint::subset(const Sample& sources) const {
+  return part(std::make_shared<const Experiment>(source_subset(*misfit_.whole_, sources)),
+              misfit_.options_.scale);
 }
 
-std::unique_ptr<MisfitEvaluation> MisfitPoint::all_readings() const {
-  const Protocol& protocol = misfit_.whole_->protocol;
+std::unique_ptr<MisfitEvaluation> MisfitPoint::part(
+    const std::shared_ptr<const Experiment>& experiment, DataScale scale) const {
+  return std::make_unique<MisfitEvaluation>(
+      experiment, adjoint_response(system_, experiment->protocol, misfit_.options_.superposes),
+      scale, misfit_.map_, x_);
+}
+
+std::unique_ptr<MisfitEvaluation> MisfitPoint::all_readings(KnownFields known) const {
+  if (misfit_.options_.sensitivities == Sensitivities::adjoint) {
+    return part(misfit_.whole_, misfit_.options_.scale);
+  }
   return std::make_unique<MisfitEvaluation>(
       misfit_.whole_,
-      misfit_.options_.sensitivities == Sensitivities::reciprocal
-          ? reciprocal_response(*system_, protocol)
-          : adjoint_response(system_, protocol),
-      misfit_.options_.scale, map_derivative_);
+      misfit_.forms_jacobian_ && known.fields.empty()
+          ? reciprocal_response(*system_, misfit_.protocol())
+          : stored_field_response(system_, misfit_.protocol(), std::move(known)),
+      misfit_.options_.scale, misfit_.map_, x_);
 }
 
 Misfit::Misfit(const ForwardModel& model, const Protocol& protocol, const Observations& data,
@@ -93,17 +116,12 @@ Misfit::Misfit(const ForwardModel& model, const Protocol& protocol, const Observ
     : model_(model),
       map_(std::move(map)),
       options_(options),
-      whole_(std::make_shared<Experiment>(whole_experiment(protocol, data))) {
-  if (options.sampling != SourceSampling::subset) {
-    mixer_.emplace(*whole_, options.sampling);
-    if (options.scale != DataScale::linear) {
-      throw InputError("mixtures of sources are biased on a logarithmic data scale; use subsets");
-    }
-  }
-}
+      whole_(std::make_shared<Experiment>(whole_experiment(protocol, data))),
+      forms_jacobian_(is_jacobian_cheaper(model.discretization(), protocol)) {}
 
-std::optional<std::size_t> Misfit::n_terms() const {
-  return mixer_ ? std::nullopt : std::optional(n_sources());
+bool Misfit::provides(Curvature curvature) const {
+  return curvature == Curvature::gauss_newton || curvature == Curvature::fisher ||
+         (curvature == Curvature::hessian && options_.sensitivities == Sensitivities::adjoint);
 }
 
 std::unique_ptr<MisfitPoint> Misfit::point(const Vector& x) const {
@@ -112,7 +130,7 @@ std::unique_ptr<MisfitPoint> Misfit::point(const Vector& x) const {
       conductivity.maxCoeff() >= max_contrast * conductivity.minCoeff()) {
     return nullptr;
   }
-  return std::make_unique<MisfitPoint>(*this, conductivity, map_.derivative(x));
+  return std::make_unique<MisfitPoint>(*this, x, conductivity);
 }
 
 }  // namespace ohmlens

@@ -20,20 +20,24 @@ enum class DataScale {
 };
 
 /// How the exact misfit gets its derivatives; see forward/response.h. Samples use adjoints.
-enum class Sensitivities { reciprocal, adjoint };
+enum class Sensitivities {
+  reciprocal,  // from the Jacobian or from stored fields, whichever makes products cheaper
+  adjoint      // by solves; only this gives the Hessian
+};
 
 struct MisfitOptions {
   DataScale scale = DataScale::logarithmic;
   Sensitivities sensitivities = Sensitivities::reciprocal;
-  SourceSampling sampling = SourceSampling::subset;
+  /// Without it every source is solved for, as published counts assume; adjoints only.
+  bool superposes = true;
 };
 
 /// The misfit of one experiment at one model.
 class MisfitEvaluation : public Evaluation {
  public:
-  /// `response` is to the experiment's protocol, and `map_derivative` is d sigma / d x.
+  /// `response` is to the experiment's protocol, at the conductivities that `map` gives for x.
   MisfitEvaluation(std::shared_ptr<const Experiment> experiment, std::unique_ptr<Response> response,
-                   DataScale scale, Vector map_derivative);
+                   DataScale scale, const ParameterMap& map, Vector x);
 
   double value() override;
   const Vector& gradient() override;
@@ -50,12 +54,18 @@ class MisfitEvaluation : public Evaluation {
   Vector sensitivity();
 
  private:
+  Vector pulls() const { return 2 * weights_.array() * slopes_.array() * residuals_.array(); }
+
   std::shared_ptr<const Experiment> experiment_;
   std::unique_ptr<Response> response_;
+  const ParameterMap& map_;
+  Vector x_;
   Vector map_derivative_;
   Vector weights_;
   Vector residuals_;
   Vector slopes_;  // d residual / d predicted
+  Vector bends_;   // d slope / d predicted
+  Vector conductivity_gradient_;
   std::optional<Vector> gradient_;
 };
 
@@ -64,33 +74,42 @@ class Misfit;
 /// One model with its factorizations.
 class MisfitPoint : public Point {
  public:
-  MisfitPoint(const Misfit& misfit, const Vector& conductivity, Vector map_derivative);
+  MisfitPoint(const Misfit& misfit, Vector x, const Vector& conductivity);
 
-  std::unique_ptr<Evaluation> on(const Sample& sample) const override;
+  std::unique_ptr<Evaluation> on(const Sample& sample) const override { return subset(sample); }
   std::unique_ptr<Evaluation> exact() const override { return all_readings(); }
-  std::unique_ptr<MisfitEvaluation> all_readings() const;
+  /// Fields that are already known at this model save their solves.
+  std::unique_ptr<MisfitEvaluation> all_readings(KnownFields known = {}) const;
+  std::unique_ptr<MisfitEvaluation> subset(const Sample& sources) const;
+  /// Any other experiment on the same electrodes.
+  std::unique_ptr<MisfitEvaluation> part(const std::shared_ptr<const Experiment>& experiment,
+                                         DataScale scale) const;
+  const System& system() const { return *system_; }
 
  private:
   const Misfit& misfit_;
+  Vector x_;
   std::shared_ptr<const System> system_;
-  Vector map_derivative_;
 };
 
 /// The mean of (residual / error)^2 over the readings used, as an objective whose terms are the
-/// sources or random mixtures of them. The forward model must outlive it.
+/// sources. The forward model must outlive it. Its Fisher matrix is its Gauss-Newton matrix.
 class Misfit : public Objective {
  public:
   Misfit(const ForwardModel& model, const Protocol& protocol, const Observations& data,
          ParameterMap map, const MisfitOptions& options = {});
 
   std::unique_ptr<Point> at(const Vector& x) const override { return point(x); }
-  std::optional<std::size_t> n_terms() const override;
-  bool provides(Curvature curvature) const override { return curvature == Curvature::gauss_newton; }
+  std::optional<std::size_t> n_terms() const override { return n_sources(); }
+  bool provides(Curvature curvature) const override;
   double work() const override { return static_cast<double>(model_.counts().solves); }
 
   /// Null where the conductivities are not positive, or too far apart to be factorized.
   std::unique_ptr<MisfitPoint> point(const Vector& x) const;
   std::size_t n_sources() const { return whole_->protocol.currents.cols(); }
+  const Experiment& whole() const { return *whole_; }
+  const Protocol& protocol() const { return whole_->protocol; }
+  const ParameterMap& map() const { return map_; }
   Index n_used() const { return (whole_->weights.array() > 0).count(); }
 
  private:
@@ -100,7 +119,7 @@ class Misfit : public Objective {
   ParameterMap map_;
   MisfitOptions options_;
   std::shared_ptr<const Experiment> whole_;
-  std::optional<SourceMixer> mixer_;
+  bool forms_jacobian_;
 };
 
 }  // namespace ohmlens

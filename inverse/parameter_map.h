@@ -10,12 +10,19 @@ namespace ohmlens {
 struct ParameterMap {
   std::function<Vector(const Vector&)> conductivity;
   std::function<Vector(const Vector&)> derivative;
+  std::function<Vector(const Vector&)> second_derivative;
+  /// How far an unknown may move on the strength of the first derivative.
+  double trusted_change = 1.5;
 };
 
 /// sigma = exp(x)
 ParameterMap logarithmic_map();
 
-/// sigma = (upper + lower) / 2 + (upper - lower) / 2 tanh(x)
+/// sigma = (upper + lower) / 2 + a tanh(x), with a = (upper - lower) / 2.
 ParameterMap bounded_map(double lower, double upper);
+
+/// The same with tanh(x / (a h)), for two known conductivities: x is a signed distance, positive in
+/// the more conductive part, and the step between them is about a cell of size h wide.
+ParameterMap level_set_map(double lower, double upper, double cell_size);
 
 }  // namespace ohmlens

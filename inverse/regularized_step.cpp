@@ -7,7 +7,6 @@
 namespace ohmlens {
 namespace {
 
-constexpr double step_tolerance = 0.02;  // bounds the relative error of the model, in the R norm
 constexpr int max_cg_iterations = 1500;
 /// The stated errors count as much as this many readings. Otherwise a handful of readings could be
 /// explained away as noise.
@@ -49,7 +48,7 @@ class TradeOff {
     }
     Choice best = at(low);
     const auto n_trials = static_cast<int>(std::log(highest / low) / std::log(trial_ratio));
-    for (int trial = 1; trial <= n_trials; ++trial) {
+    for (int trial = 1; trial <= n_trials && goal_.n_readings > 0; ++trial) {
       if (Choice other = at(low * std::pow(trial_ratio, trial)); other.abic < best.abic) {
         best = std::move(other);
         best.at_noise_level = true;
@@ -85,10 +84,18 @@ RegularizedStep regularized_step(Evaluation& misfit, const Smoothness& smoothnes
     if (lanczos.size() == 0) {  // the reference model is stationary
       return {-departure, goal.least_weight, constant, true, 0};
     }
-    const TradeOff::Choice choice = trade_off.choose();
+    TradeOff::Choice choice = trade_off.choose();
+    const auto is_too_far = [&] {
+      const Vector model = lanczos.expand(choice.solution.coordinates);
+      return (model - departure).cwiseAbs().maxCoeff() > goal.max_change &&
+             model.norm() > departure.norm();
+    };
+    while (goal.max_change < infinity && is_too_far()) {
+      choice = trade_off.at(1.3 * choice.weight);
+    }
     const Vector& coordinates = choice.solution.coordinates;
     if (lanczos.size() < batch_end || lanczos.size() >= max_cg_iterations ||
-        choice.solution.residual <= step_tolerance * choice.weight * coordinates.norm()) {
+        choice.solution.residual <= goal.tolerance * choice.weight * coordinates.norm()) {
       return {lanczos.expand(coordinates) - departure, choice.weight, choice.misfit,
               choice.at_noise_level, static_cast<int>(lanczos.size())};
     }

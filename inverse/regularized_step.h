@@ -8,9 +8,12 @@ namespace ohmlens {
 /// What the weight of the roughness should achieve on the linearized problem.
 struct StepGoal {
   double misfit;
-  double least_weight;
-  Index n_readings;
-  double target_chi2;
+  double least_weight = 0;
+  Index n_readings =
+      0;  // 0 where they are no sample of the noise, so that the evidence says nothing
+  double target_chi2 = 1;
+  double max_change = infinity;  // of any unknown; the weight rises until it holds
+  double tolerance = 0.02;  // bounds the relative error of the model, in the norm of the roughness
 };
 
 struct RegularizedStep {

@@ -27,4 +27,16 @@ Smoothness::~Smoothness() = default;
 
 Vector Smoothness::solve(const Vector& x) const { return factor_->solve(x); }
 
+// R = P' L D L' P, so C = P' L^-T D^-1/2.
+Vector Smoothness::colour(const Vector& z) const {
+  return factor_->permutationPinv() *
+         factor_->matrixU().solve(z.cwiseQuotient(factor_->vectorD().cwiseSqrt()));
+}
+
+Vector Smoothness::colour_transposed(const Vector& x) const {
+  return factor_->matrixL()
+      .solve(factor_->permutationP() * x)
+      .cwiseQuotient(factor_->vectorD().cwiseSqrt());
+}
+
 }  // namespace ohmlens

@@ -18,6 +18,9 @@ class Smoothness {
   Vector times(const Vector& x) const { return matrix_ * x; }
   /// R^-1 x, the preconditioner of every Gauss-Newton step.
   Vector solve(const Vector& x) const;
+  /// C z, where C C' = R^-1, so that the result's roughness is |z|^2.
+  Vector colour(const Vector& z) const;
+  Vector colour_transposed(const Vector& x) const;
 
  private:
   struct Factor;

@@ -3,107 +3,175 @@
 #include <algorithm>
 
 #include "ohmlens/solver/line_search.h"
+#include "ohmlens/solver/trace.h"
 
 namespace ohmlens {
 namespace {
 
-constexpr double max_change = 1;  // of any unknown; a small sample would pull too far
 constexpr double least_gain = 0.005;
+
+/// Compares an estimate from `size` fresh sources with `factor` times what it should not exceed.
+struct Test {
+  std::size_t size;
+  double factor;
+};
 
 class SubsampledGaussNewton {
  public:
-  SubsampledGaussNewton(const Misfit& misfit, const Smoothness& smoothness, const Vector& start,
-                        const SubsampledOptions& options)
+  SubsampledGaussNewton(const Misfit& misfit, const DataTable* table, const Smoothness& smoothness,
+                        const Vector& start, const SubsampledOptions& options)
       : misfit_(misfit),
+        table_(table),
         smoothness_(smoothness),
         options_(options),
         random_(options.seed),
-        x_(start),
-        point_(misfit.point(start)) {
-    if (!point_) {
+        here_{start, misfit.point(start)},
+        size_(options.sources == SourceSampling::all ? misfit.n_sources() : 1) {
+    if (!here_.point) {
       throw std::invalid_argument("the start model has no valid conductivities");
     }
   }
 
   Fit run(const FitStopping& stopping, const FitObserver& observer) {
-    FitIteration iteration{.n_sources = size_};
-    while (true) {
-      std::unique_ptr<MisfitEvaluation> exact;
-      iteration.chi2 = uses_all() ? 0 : evaluate(*point_, draw())->value();
-      const bool looks_done = iteration.chi2 <= stopping.target_chi2;
-      iteration.chi2_is_exact = looks_done;
-      if (looks_done) {
-        exact = point_->all_readings();
-        iteration.chi2 = exact->chi2();
-      }
+    SourceSample sample = draw_for_fit();
+    std::shared_ptr<MisfitEvaluation> current = here_.evaluate(sample);
+    FitIteration iteration{.chi2 = current->chi2(), .n_sources = size_};
+    for (bool is_stalled = false;;
+         is_stalled = advance(*current, sample, stopping.target_chi2, iteration)) {
+      iteration.chi2 = here_.exact ? here_.exact->chi2() : iteration.chi2;
+      iteration.chi2_is_exact = here_.exact != nullptr;
       std::optional<Outcome> outcome = forced_end(observer(iteration), iteration.index, stopping);
-      if (looks_done && iteration.chi2 <= stopping.target_chi2) {
-        outcome = {Status::converged, "the misfit of all readings meets the stopping rule"};
-      } else if (is_stalled_) {
+      if (is_stalled) {
         outcome = {Status::stalled, "steps on all sources no longer improve the fit"};
       }
+      if ((outcome || here_.exact) && here_.evaluate({})->chi2() <= stopping.target_chi2) {
+        outcome = rule_is_met();
+      }
       if (outcome) {
-        return {*outcome, iteration.index, x_, exact ? std::move(exact) : point_->all_readings()};
+        return {*outcome, iteration.index, here_.x, here_.exact};
       }
-      if (!looks_done && iteration.index > 0) {
-        size_ = std::min(2 * size_, misfit_.n_sources());
+      if (iteration.index > 0) {
+        sample = draw_for_fit();
+        current = here_.evaluate(sample);
       }
-      const Sample sample = draw();
-      std::unique_ptr<Evaluation> current =
-          exact && uses_all() ? std::move(exact) : evaluate(*point_, sample);
-      advance(*current, sample, iteration);
     }
   }
 
  private:
-  bool uses_all() const { return size_ >= misfit_.n_sources(); }
+  struct Model {
+    Vector x;
+    std::shared_ptr<MisfitPoint> point;
+    std::shared_ptr<MisfitEvaluation> exact = nullptr;  // once it has been paid for
 
-  Sample draw() { return draw_sample(misfit_.n_terms(), size_, random_); }
+    std::shared_ptr<MisfitEvaluation> evaluate(const SourceSample& sample) {
+      return sample ? sample(*point) : exact ? exact : exact = point->all_readings();
+    }
+  };
 
-  std::unique_ptr<Evaluation> evaluate(const Point& point, const Sample& sample) const {
-    return uses_all() ? point.exact() : point.on(sample);
+  SourceSample draw_for_fit() {
+    return draw_sources(options_.sources, size_, misfit_, table_, random_);
   }
 
-  void advance(Evaluation& current, const Sample& sample, FitIteration& iteration) {
+  SourceSample draw_for_check(std::size_t size) {
+    const SourceSampling kind = options_.guarantees != Guarantees::none ? SourceSampling::gaussian
+                                : options_.sources == SourceSampling::tsvd
+                                    ? SourceSampling::hutchinson
+                                    : options_.sources;
+    return draw_sources(kind, size, misfit_,
+                        table_ != nullptr && table_->is_exact ? table_ : nullptr, random_);
+  }
+
+  /// `number` is 0 for cross validation, 1 for the uncertainty check and 2 for the sampled stop.
+  Test test(int number) const {
+    if (options_.guarantees == Guarantees::none) {
+      return {size_, 1};
+    }
+    using Side = TraceGuarantee::Side;
+    const double epsilon = number == 0 ? 0.05 : 0.1;
+    const auto size_for = [&](Side side) -> std::size_t {
+      const TraceGuarantee guarantee{epsilon, number == 2 ? 0.1 : 0.3, side};
+      return options_.guarantees == Guarantees::tight
+                 ? tight_sample_size(guarantee)
+                 : loose_sample_size(TraceEstimator::gaussian, guarantee);
+    };
+    const bool is_lenient = ((options_.variant - 1) >> (2 - number) & 1) == 1;
+    const double margin = is_lenient ? epsilon : -epsilon;
+    if (number == 0) {  // two estimates, which may err to opposite sides
+      return {std::max(size_for(Side::not_below), size_for(Side::not_above)),
+              (1 + margin) / (1 - margin)};
+    }
+    return {size_for(is_lenient ? Side::not_above : Side::not_below), 1 + margin};
+  }
+
+  /// An exact value needs no margin.
+  bool looks_done(const Test& test, double target, FitIteration& iteration) {
+    const SourceSample sample = here_.exact ? SourceSample() : draw_for_check(test.size);
+    iteration.chi2 = here_.evaluate(sample)->chi2();
+    return iteration.chi2 <= (sample ? test.factor : 1) * target;
+  }
+
+  /// One step and its checks. True if even all sources gain nothing.
+  bool advance(MisfitEvaluation& current, const SourceSample& sample, double target,
+               FitIteration& iteration) {
     const ConjugateGradientResult step = conjugate_gradient(
         [&](const Vector& v) { return current.apply(Curvature::gauss_newton, v); },
         [&](const Vector& v) { return smoothness_.solve(v); }, -current.gradient(), options_.cg);
-    std::unique_ptr<MisfitPoint> trial;
+    Model trial;
     double trial_value = infinity;
     const auto value_at = [&](double length) {
-      trial = misfit_.point(x_ + length * step.x);
-      return trial_value = trial ? evaluate(*trial, sample)->value() : infinity;
+      trial = {here_.x + length * step.x};
+      trial.point = misfit_.point(trial.x);
+      return trial_value = trial.point ? trial.evaluate(sample)->value() : infinity;
     };
     const std::optional<double> length = armijo_search(
         value_at, current.value(), current.gradient().dot(step.x),
-        {.first_step = std::min(1.0, max_change / step.x.cwiseAbs().maxCoeff()), .max_trials = 8});
-    if (length) {
-      x_ += *length * step.x;
-      point_ = std::move(trial);
-    }
-    is_stalled_ = uses_all() && !(length && trial_value < (1 - least_gain) * current.value());
+        {.first_step = std::min(1.0, options_.max_change / step.x.cwiseAbs().maxCoeff()),
+         .max_trials = 8});
     iteration = {.index = iteration.index + 1,
+                 .chi2 = iteration.chi2,
                  .step_length = length.value_or(0),
                  .cg_iterations = step.iterations,
                  .n_sources = size_};
+    Model before = length ? std::exchange(here_, std::move(trial)) : here_;
+
+    bool must_grow = !length;
+    const bool cross_validates =
+        options_.cross_validates || options_.guarantees != Guarantees::none;
+    if (cross_validates && length && sample) {
+      const auto [size, factor] = test(0);
+      const SourceSample fresh = draw_for_check(size);
+      const std::shared_ptr<MisfitEvaluation> after = here_.evaluate(fresh);
+      iteration.chi2 = after->chi2();
+      must_grow = after->value() > (fresh ? factor : 1) * before.evaluate(fresh)->value();
+    }
+    if (!must_grow) {
+      const bool passes = looks_done(test(1), target, iteration);
+      if (passes &&
+          (options_.guarantees == Guarantees::none || looks_done(test(2), target, iteration))) {
+        here_.evaluate({});
+      }
+      must_grow = !passes && !cross_validates;
+    }
+    size_ = std::min(must_grow ? 2 * size_ : size_, misfit_.n_sources());
+    return !sample && !(length && trial_value < (1 - least_gain) * current.value());
   }
 
   const Misfit& misfit_;
+  const DataTable* table_;
   const Smoothness& smoothness_;
   SubsampledOptions options_;
   Random random_;
-  Vector x_;
-  std::unique_ptr<MisfitPoint> point_;
-  std::size_t size_ = 1;
-  bool is_stalled_ = false;
+  Model here_;
+  std::size_t size_;
 };
 
 }  // namespace
 
-Fit subsampled_gauss_newton(const Misfit& misfit, const Smoothness& smoothness, const Vector& start,
+Fit subsampled_gauss_newton(const Misfit& misfit, const DataTable* table,
+                            const Smoothness& smoothness, const Vector& start,
                             const FitStopping& stopping, const SubsampledOptions& options,
                             const FitObserver& observer) {
-  return SubsampledGaussNewton(misfit, smoothness, start, options).run(stopping, observer);
+  return SubsampledGaussNewton(misfit, table, smoothness, start, options).run(stopping, observer);
 }
 
 }  // namespace ohmlens

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "ohmlens/base/random.h"
+#include "ohmlens/solver/sample.h"
 
 namespace ohmlens {
 
@@ -14,6 +14,15 @@ Vector with_noise(const Vector& clean, const Vector& deviations, std::uint64_t s
 Observations with_uniform_noise(const Vector& clean, double level, std::uint64_t seed) {
   const Vector errors = Vector::Constant(clean.size(), level * std::sqrt(clean.cwiseAbs2().mean()));
   return {with_noise(clean, errors, seed), errors, std::vector(clean.size(), Flaw::none)};
+}
+
+void leave_out(Observations& data, double fraction, std::uint64_t seed) {
+  Random random(~seed - 1);
+  for (const std::uint64_t reading :
+       draw_sample(data.flaws.size(), std::llround(fraction * data.flaws.size()), random).ids) {
+    data.values[reading] = missing;
+    data.flaws[reading] = Flaw::no_value;
+  }
 }
 
 double model_error(const Vector& conductivity, const Vector& truth) {

@@ -16,4 +16,7 @@ Observations with_uniform_noise(const Vector& clean, double level, std::uint64_t
 /// truth.
 double model_error(const Vector& conductivity, const Vector& truth);
 
+/// Takes the values of a random fraction of the readings away.
+void leave_out(Observations& data, double fraction, std::uint64_t seed);
+
 }  // namespace ohmlens

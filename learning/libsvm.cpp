@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <numeric>
+#include <regex>
 
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/base/memory.h"
@@ -44,7 +44,8 @@ class Piece {
   int n_lines = 0;
   std::optional<Fault> fault;
   std::optional<Fault> first_point;  // the first number with each decimal mark
-  std::optional<Fault> first_comma;
+  std::optional<Fault> first_comma;  // among the values
+  std::optional<Fault> first_comma_label;
 
  private:
   [[noreturn]] void fail(const std::string& cause) const { throw Fault{n_lines + 1, cause}; }
@@ -68,16 +69,17 @@ class Piece {
     return field;
   }
 
-  double number(std::string_view text, const char* what) {
+  double number(std::string_view text, bool is_label) {
     std::optional<double> value = parse_number(text);
-    if (!value && (value = parse_with_either_mark(text)) && !first_comma) {
+    if (!value && (value = parse_with_either_mark(text)) && !first_comma && !is_label) {
       first_comma = {n_lines + 1, std::string(text)};
     }
     if (!first_point && text.find('.') != std::string_view::npos) {
       first_point = {n_lines + 1, std::string(text)};
     }
     if (!value || !std::isfinite(*value)) {
-      fail(fmt::format("the {} {:?} is not a finite number", what, text.substr(0, 40)));
+      fail(fmt::format("the {} {:?} is not a finite number", is_label ? "label" : "value",
+                       text.substr(0, 40)));
     }
     return *value;
   }
@@ -91,7 +93,10 @@ class Piece {
     if (label.find(':') != std::string_view::npos) {
       fail("the line has no label before its index:value pairs");
     }
-    labels.push_back(number(label, "label"));
+    if (!first_comma_label && label.find(',') != std::string_view::npos) {
+      first_comma_label = {n_lines + 1, std::string(label)};
+    }
+    labels.push_back(number(label, true));
     for (std::string_view field = next_field(); !field.empty(); field = next_field()) {
       if (!field.starts_with("qid:") && !field.starts_with("QID:")) {
         parse_pair(field);
@@ -113,7 +118,7 @@ class Piece {
                        max_features));
     }
     entries.columns.push_back(static_cast<std::int32_t>(index));
-    entries.values.push_back(number({colon + 1, field.end()}, "value"));
+    entries.values.push_back(number({colon + 1, field.end()}, false));
   }
 
   void end_row() {
@@ -138,22 +143,27 @@ class Piece {
   std::string_view rest_;
 };
 
+/// Empty, or with a word but no pair among its first two fields.
+bool could_be_title(std::string_view line) {
+  static const std::regex early_pair(R"(^[\s"]*([^\s,;]+[\s,;"]+)?\d+:)");
+  static const std::regex word("[^-+.,;:\"\\seE0-9]");
+  const std::string start(line.substr(0, 200));
+  return start.find_first_of("0123456789") == std::string::npos ||
+         (std::regex_search(start, word) && !std::regex_search(start, early_pair));
+}
+
 /// Joins the pieces of a file.
 class Rows {
  public:
   explicit Rows(const std::filesystem::path& path) : path_(path) {}
 
-  /// Lines above the data that neither start with a number nor hold a pair are a title.
   std::string_view after_title(std::string_view text) {
     for (; labels_.empty() && !text.empty(); ++n_lines_) {
       const std::string_view line = text.substr(0, text.find('\n') + 1);
       Piece piece;
       piece.parse(line);
-      const std::string_view data = line.substr(0, line.find('#'));
-      const bool has_pair = std::ranges::adjacent_find(data, [](char a, char b) {
-                              return is_digit(a) && b == ':';
-                            }) != data.end();
-      if (!piece.labels.empty() || has_pair) {
+      if ((!piece.labels.empty() && !piece.fault) ||
+          !could_be_title(line.substr(0, line.find('#')))) {
         break;
       }
       if (piece.fault && notes_.empty()) {
@@ -191,7 +201,19 @@ class Rows {
 
   Dataset finish() {
     if (entries_.values.empty()) {
-      throw InputError(path_, "the file has no line with a label and index:value pairs");
+      throw InputError(path_,
+                       "the file has no line with a label and index:value pairs; a table of plain "
+                       "numbers must be converted");
+    }
+    if (first_comma_label_ && !first_comma_) {
+      throw InputError(path_, first_comma_label_->line,
+                       fmt::format("{:?} is several labels, or has a decimal comma that no value "
+                                   "has; give each row one label, with a decimal point",
+                                   first_comma_label_->cause));
+    }
+    if (first_comma_) {
+      notes_.push_back(fmt::format("Commas are taken for decimal marks, as in {:?} on line {}.",
+                                   first_comma_->cause, first_comma_->line));
     }
     const auto [first, last] = std::ranges::minmax(entries_.columns);
     if (first == 0) {
@@ -206,8 +228,9 @@ class Rows {
 
  private:
   void check_marks(const Piece& piece) {
-    for (const auto& [mine, its] : {std::pair(&first_point_, piece.first_point),
-                                    std::pair(&first_comma_, piece.first_comma)}) {
+    for (const auto& [mine, its] :
+         {std::pair(&first_point_, piece.first_point), std::pair(&first_comma_, piece.first_comma),
+          std::pair(&first_comma_label_, piece.first_comma_label)}) {
       if (its && !*mine) {
         *mine = {n_lines_ + its->line, its->cause};
       }
@@ -227,6 +250,7 @@ class Rows {
   int n_lines_ = 0;
   std::optional<Fault> first_point_;
   std::optional<Fault> first_comma_;
+  std::optional<Fault> first_comma_label_;
 };
 
 }  // namespace

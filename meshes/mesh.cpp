@@ -103,4 +103,12 @@ Mesh submesh(const Mesh& mesh, const std::vector<int>& cells) {
   return part;
 }
 
+Vector at_cell_centres(const Mesh& mesh, const std::function<double(const Position&)>& function) {
+  Vector values(mesh.n_cells());
+  for (int cell = 0; cell < mesh.n_cells(); ++cell) {
+    values[cell] = function(mesh.centre(cell));
+  }
+  return values;
+}
+
 }  // namespace ohmlens

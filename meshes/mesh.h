@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -41,5 +42,7 @@ std::vector<int> first_numbers(int count);
 
 /// The given cells, in that order, with only their own vertices.
 Mesh submesh(const Mesh& mesh, const std::vector<int>& cells);
+
+Vector at_cell_centres(const Mesh& mesh, const std::function<double(const Position&)>& function);
 
 }  // namespace ohmlens

@@ -86,6 +86,9 @@ void tune(Options& options, const Tuning& tuning) {
   if constexpr (requires { options.batch_size; }) {
     set(options.batch_size, tuning.batch_size);
   }
+  if constexpr (requires { options.first_sigma; }) {
+    set(options.first_sigma, tuning.first_sigma);
+  }
   if constexpr (requires { options.momentum; }) {
     options.momentum = tuning.momentum;
   }

@@ -23,6 +23,7 @@ struct Tuning {
   int inner_iterations = 0;
   int memory = 0;
   std::size_t batch_size = 0;
+  double first_sigma = 0;
   double step = 0;
   double momentum = 0;
 };

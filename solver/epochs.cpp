@@ -41,6 +41,8 @@ class Epochs {
                                             : method.decay_epochs * n_batches_ * n_passes_;
   }
 
+  std::size_t terms_visited() const { return n_terms_ * n_passes_; }
+
   std::optional<Iterate> operator()(const Iterate& anchor) {
     if (n_steps_ == 0) {
       curvature_ = estimate_largest_curvature(anchor, random_);
@@ -142,10 +144,12 @@ Summary run_epochs(const Objective& objective, Vector& x, const Schedule& schedu
                    const Controls& controls, const StochasticMethod& method) {
   require(schedule.step >= 0 && schedule.decay_steps >= 0, method.name,
           "a step and a decay of at least 0");
-  Method loop{Epochs(require_finite_sum(objective, method.name), schedule, method, controls.seed)};
+  const Epochs epochs(require_finite_sum(objective, method.name), schedule, method, controls.seed);
+  Method loop{epochs};
   if (!method.is_variance_reduced) {
     loop.uses_exact_gradient = false;
-    loop.max_iterations = 100;
+    loop.max_iterations =
+        static_cast<int>(std::clamp<std::size_t>(3'000'000 / epochs.terms_visited(), 100, 1000));
   }
   return run_loop(objective, x, controls, loop);
 }

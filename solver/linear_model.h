@@ -5,8 +5,9 @@
 
 namespace ohmlens {
 
-/// F(x) = mean phi_i(a_i'x) + (ridge / 2) |x|^2, for convex phi_i and the rows a_i of a matrix.
-/// With several outputs, x holds one weight for each of them, feature after feature.
+/// F(x) = mean phi_i(a_i'x) + (ridge / 2) |x|^2, for convex phi_i whose infimum is 0, and the rows
+/// a_i of a matrix. With several outputs, x holds one weight for each of them, feature after
+/// feature.
 class LinearModel : public Objective {
  public:
   /// phi_i and its first two derivatives.

@@ -6,6 +6,7 @@
 
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/base/memory.h"
+#include "ohmlens/solver/remaining_gain.h"
 
 namespace ohmlens {
 namespace {
@@ -74,7 +75,7 @@ class Loop {
     }
   }
 
-  bool is_converged(const Iterate& current, const Vector& residual) const {
+  bool is_converged(const Iterate& current, const Vector& residual) {
     const Stopping& stop = controls_.stop;
     const Iteration& first = history_.front();
     const Iteration& last = history_.back();
@@ -86,12 +87,18 @@ class Loop {
     if (last.gradient_norm > tolerance) {
       return false;
     }
-    const Vector scales = inverse_diagonal(*current.exact(), Curvature::hessian);
-    const double fraction =
-        std::pow(100 * std::max(stop.gradient_tolerance, stop.gradient_reduction), 2);
-    if (scales.size() > 0 && scales.dot(residual.cwiseAbs2()) >
-                                 fraction * std::max(std::abs(first.value), std::abs(last.value))) {
-      return false;
+    if (const auto* model = dynamic_cast<const LinearModel*>(&objective_)) {
+      // This test can cost a Hessian, so a slow method does not take it at every step.
+      if (last.index < next_test_) {
+        return false;
+      }
+      next_test_ = static_cast<int>(1.1 * last.index);
+      const double fraction =
+          std::pow(100 * std::max(stop.gradient_tolerance, stop.gradient_reduction), 2);
+      if (!is_within(100 * fraction * std::abs(last.value) + fraction * fraction * first.value,
+                     *model, current, residual, method_.penalty)) {
+        return false;
+      }
     }
     return !method_.is_minimum || method_.is_minimum(current, tolerance);
   }
@@ -130,6 +137,7 @@ class Loop {
   double lowest_gradient_ = infinity;
   double highest_bound_ = -infinity;
   int last_gain_ = 0;
+  int next_test_ = 0;
 };
 
 }  // namespace

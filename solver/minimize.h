@@ -9,13 +9,14 @@
 
 namespace ohmlens {
 
-/// A run has converged once |g| <= max(gradient_tolerance, gradient_reduction |g_0|). That norm
-/// overlooks unknowns with small scales, so where the objective has a diagonal D of its Hessian,
-/// g'D^-1 g must also be below (100 max(tolerance, reduction))^2 |F_0|.
+/// A run has converged once |g| <= max(gradient_tolerance, gradient_reduction |g_0|). With t the
+/// larger of those two numbers, a LinearModel must also be within (1000 t)^2 |F| + (100 t)^4 F_0 of
+/// its minimum.
 struct Stopping {
   double gradient_tolerance = 1e-10;
   double gradient_reduction = 1e-8;
-  /// By default 100,000, and 100 where the noise of sampled gradients rules out convergence.
+  /// By default 100,000, and 100 to 1,000 where the noise of sampled gradients rules out
+  /// convergence.
   std::optional<int> max_iterations = {};
   double max_work = infinity;  // with 0, not even the start is evaluated
   double max_seconds = infinity;

@@ -14,6 +14,20 @@ Vector Penalty::project(Vector x) const {
   return x;
 }
 
+Vector Penalty::project_keeping_signs(const Vector& x, const Vector& signs) const {
+  return project((l1 * x.cwiseProduct(signs).array() < 0).select(0, x));
+}
+
+Vector Penalty::free_at(const Vector& x) const {
+  Eigen::Array<bool, Eigen::Dynamic, 1> is_free = x.array().abs() > (l1 > 0 ? 0 : -1);
+  for (const Vector* bound : {&lower, &upper}) {
+    if (bound->size() > 0) {
+      is_free = is_free && x.array() != bound->array();
+    }
+  }
+  return is_free.cast<double>();
+}
+
 Vector Penalty::prox(const Vector& z, const Vector& steps) const {
   return project(z - z.cwiseMin(l1 * steps).cwiseMax(-l1 * steps));
 }

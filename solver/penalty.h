@@ -18,6 +18,10 @@ struct Penalty {
     return l1 * (to.cwiseAbs() - from.cwiseAbs()).sum();
   }
   Vector project(Vector x) const;
+  /// The same, but a coordinate whose sign the l1 term cares for stops at 0 instead of changing it.
+  Vector project_keeping_signs(const Vector& x, const Vector& signs) const;
+  /// 1 where r is smooth at x, and 0 at a bound or a kink.
+  Vector free_at(const Vector& x) const;
   /// argmin r(x) + sum (x_j - z_j)^2 / (2 steps_j).
   Vector prox(const Vector& z, const Vector& steps) const;
   /// The derivative of each entry of the prox: 1 where it is free, and 0 at a bound or at 0.

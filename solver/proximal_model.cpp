@@ -1,5 +1,6 @@
 #include "ohmlens/solver/proximal_model.h"
 
+#include "ohmlens/base/dense.h"
 #include "ohmlens/solver/lanczos.h"
 
 namespace ohmlens {
@@ -16,11 +17,39 @@ Vector ProximalModel::minimize(double reduction, int max_iterations) const {
     const Vector previous =
         std::exchange(z, penalty.prox(ahead - steps.cwiseProduct(slopes), steps));
     if (size_of(ahead, slopes) <= tolerance) {
-      break;
+      // A small residual can hide a long way along a flat direction.
+      return matrix.size() > 0 ? newton_step(z) : z;
     }
     streak = (ahead - z).cwiseQuotient(steps).dot(z - previous) > 0 ? 0 : streak + 1;
+    if (iteration % 30 == 29) {
+      z = newton_step(z);
+      streak = 0;
+    }
     ahead = z + streak / (streak + 3.0) * (z - previous);
     slopes = gradient + hessian(ahead - x);
+  }
+  return z;
+}
+
+Vector ProximalModel::newton_step(const Vector& z) const {
+  const Vector slopes = gradient + hessian(z - x);
+  const Vector is_free = penalty.free_at(z);
+  const Vector pull = -is_free.cwiseProduct(slopes + penalty.l1 * z.cwiseSign());
+  Vector p = Vector::Zero(z.size());
+  if (matrix.size() > 0) {
+    const Coordinates free = nonzero_coordinates(is_free);
+    p(free.ids) = ShiftedCholesky(matrix(free.ids, free.ids)).solve(pull(free.ids));
+  } else {
+    p = conjugate_gradient(
+            [&](const Vector& v) -> Vector { return is_free.cwiseProduct(hessian(v)); },
+            diagonal_map(steps), pull, {50, 0.01})
+            .x;
+  }
+  for (int trial = 0; trial < 12; ++trial, p /= 4) {
+    Vector moved = penalty.project_keeping_signs(z + p, z);
+    if ((moved - z).dot(slopes + hessian(moved - z) / 2) + penalty.change(z, moved) < 0) {
+      return moved;
+    }
   }
   return z;
 }

@@ -11,10 +11,14 @@ struct ProximalModel {
   const Vector& gradient;
   LinearMap hessian;
   const Penalty& penalty;
-  Vector steps;  // one for each coordinate, with H <= diag(steps)^-1
+  Vector steps;        // one for each coordinate, with H <= diag(steps)^-1
+  Matrix matrix = {};  // H itself, if it has been formed
 
-  /// By FISTA with restarts, from z = x, until the residual is `reduction` times that at x.
+  /// From z = x, until the residual is `reduction` times that at x. FISTA with restarts finds the
+  /// free coordinates, and every 30 iterations a Newton step on those overcomes their conditioning.
   Vector minimize(double reduction, int max_iterations) const;
+  /// The point that such a step from z reaches, or z.
+  Vector newton_step(const Vector& z) const;
 };
 
 /// The largest multiple of `scales` that can serve as the steps; no scales count as equal ones.

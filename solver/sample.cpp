@@ -19,6 +19,12 @@ Sample all_terms(std::size_t n_terms) {
   return sample;
 }
 
+Coordinates nonzero_coordinates(const Vector& values) {
+  Coordinates coordinates = all_coordinates(values.size());
+  std::erase_if(coordinates.ids, [&](std::uint64_t j) { return values[j] == 0; });
+  return coordinates;
+}
+
 Sample draw_sample(std::optional<std::size_t> n_terms, std::size_t size, Random& random) {
   Sample sample;
   if (n_terms) {

@@ -29,6 +29,8 @@ inline Coordinates all_coordinates(Index dimension) {
   return {dimension, all_terms(dimension).ids};
 }
 
+Coordinates nonzero_coordinates(const Vector& values);
+
 /// `size` distinct terms out of `n_terms`, uniformly; from an endless stream, `size` fresh ones.
 Sample draw_sample(std::optional<std::size_t> n_terms, std::size_t size, Random& random);
 

@@ -40,10 +40,11 @@ TEST_F(Libsvm, ReadsFilesAsTheyAreSaved) {
            "\xEF\xBB\xBF"
            "1\t1:.5\t3:-20 \r\n\r\n-1.0  2:+3\r\n-1",
            "1 1:0.5 3:-20\r-1 2:3\r-1\r",
-           "Trial 7\n\nlabel features\n# made: today\n1 qid:4 3:-20 1:0.5 # first\n-1 2:3\n-1\n",
+           "Trial 7\n2024 data, saved 10:30\n\nlabel features\n# made: today\n1 qid:4 3:-20 1:0.5 "
+           "# first\n-1 2:3\n-1\n",
            "1,1:0.5,3:-20\n-1,2:3,\n,,\n-1,,\n",
            "1;1:0,5;3:-2,0E1\n\"-1\";\"2:3\"\n-1;;\n",
-           "1 0:0.5 2:-20\n-1 1:3\n-1\n",
+           "1 0:0.5 2:-20\n-1 0:1e-400 1:3\n-1\n",
        }) {
     EXPECT_EQ(read(text), expected) << text;
   }
@@ -53,7 +54,9 @@ TEST_F(Libsvm, NamesTheLineAndCauseOfAFault) {
   for (const auto& [line, cause] :
        {std::pair("1 1:x", "the value \"x\" is not a finite number"),
         std::pair("1 1:nan", "the value \"nan\""), std::pair("1 1:", "the value \"\""),
-        std::pair("yes 1:1", "the label \"yes\""), std::pair("1:1 2:1", "the line has no label"),
+        std::pair("yes 1:1", "the label \"yes\""),
+        std::pair("1,2 1:1", "\"1,2\" is several labels"),
+        std::pair("1:1 2:1", "the line has no label"),
         std::pair("1 2:1 1:1 2:3", "the index 2 comes twice"),
         std::pair("1 0.5 0.7", "\"0.5\" is not a pair"),
         std::pair("1 -3:1", "\"-3:1\" is not a pair"),

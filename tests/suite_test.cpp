@@ -121,6 +121,27 @@ TEST(Suite, FeaturesOfVeryDifferentSizesDoNotEndARunEarly) {
   }
 }
 
+TEST(Suite, CollinearFeaturesAndLargeLabelsDoNotEndARunEarly) {
+  Random random(1);
+  const Eigen::ArrayXd years = Eigen::ArrayXd::LinSpaced(60, 1960, 2020);
+  std::vector<double> values(180);
+  Eigen::Map<RowMatrix>(values.data(), 60, 3) << Vector::Ones(60), years, years.square();
+  const Vector noise = normal_vector(60, random);
+  const Vector labels = 1e7 + 3 * (years - 1990).square() + noise.array();
+  const Matrix basis = orthonormal_columns(Eigen::Map<RowMatrix>(values.data(), 60, 3));
+  const double least = (noise - basis * (basis.transpose() * noise)).squaredNorm() / 120;
+  const Regression model({{3, values}, labels}, LossKind::squares, 0);
+  for (const std::string method :
+       {"auto", "proximal-newton", "bfgs", "lbfgs", "arc", "gauss-newton"}) {
+    Vector x = zeros(model);
+    const Summary summary = minimize(method, model, x, {}, {{.max_iterations = 2000}});
+    if (summary.reason == StopReason::converged || method == "auto" ||
+        method == "proximal-newton") {
+      EXPECT_NEAR(summary.last().value, least, 1e-6) << method;
+    }
+  }
+}
+
 TEST(Suite, TheDefaultMethodIsIndifferentToConditioning) {
   for (const double density : {1.0, 0.05}) {
     const Regression model = small_regression(LossKind::logistic, 1e-10, {8000, 200, density, 1e8});

@@ -35,7 +35,9 @@ Duals solve_batch(const LinearModel& model, const Sample& terms, const Vector& a
         -solve_square(Matrix::Identity(k.rows(), k.cols()) + k * curvatures.asDiagonal(), residual);
     const double slope = residual.cwiseProduct(curvatures).dot(p);
     if (p.norm() <= 1e-5 * (z - z0).norm() || -slope <= 1e-12 * std::abs(value)) {
-      value_at(z + p);
+      if (!(value_at(z + p) <= value + 1e-12 * std::abs(value))) {
+        value_at(z);
+      }
       break;
     }
     const double before = value;
@@ -60,7 +62,7 @@ Summary sdna(const Objective& objective, Vector& x, const SdnaOptions& options,
   const double scale = 1 / (model.ridge() * n);
   Random random(controls.seed);
   Vector alpha = Vector::Zero(n);
-  Vector conjugates = Vector::Constant(n, infinity);
+  Vector conjugates = Vector::Zero(n);  // phi*(0) = -inf phi
   Vector w = x = Vector::Zero(x.size());
   const auto epoch = [&](const Iterate&) {
     for (const Sample& terms :
@@ -68,12 +70,17 @@ Summary sdna(const Objective& objective, Vector& x, const SdnaOptions& options,
       Vector z(terms.ids.size());
       a.times(&terms, Eigen::Map<const RowMatrix>(w.data(), w.size(), 1),
               [&](Index first, auto products) { z.segment(first, products.rows()) = products; });
-      const Duals duals = solve_batch(model, terms, alpha(terms.ids), z, scale * a.row_gram(terms));
+      const Matrix k = scale * a.row_gram(terms);
+      const Duals duals = solve_batch(model, terms, alpha(terms.ids), z, k);
       const Vector h = -duals.losses.slopes - alpha(terms.ids);
-      a.add_rows(terms, scale * h, w);
-      alpha(terms.ids) += h;
-      conjugates(terms.ids) = duals.conjugates();
       model.count_rows(h.size() * (2 + (h.size() - 1) / 2.0));
+      // Where all losses are saturated Newton's method can fail, and the dual must not fall.
+      const double before = conjugates(terms.ids).sum();
+      if (duals.conjugates().sum() + h.dot(z + k * h / 2) <= before + 1e-12 * std::abs(before)) {
+        a.add_rows(terms, scale * h, w);
+        alpha(terms.ids) += h;
+        conjugates(terms.ids) = duals.conjugates();
+      }
     }
     return Iterate(objective, w);
   };

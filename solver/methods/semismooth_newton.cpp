@@ -35,9 +35,8 @@ Vector newton_point(const Iterate& current, ProximalResidual& residual,
 Iterate within_signs(const Iterate& from, const Vector& target, const Penalty& penalty) {
   std::optional<Iterate> trial;
   const auto change_at = [&](double length) {
-    const Vector x = penalty.project(from.x() + length * (target - from.x()));
     trial.emplace(from.objective(),
-                  (penalty.l1 * x.cwiseProduct(from.x()).array() < 0).select(0, x));
+                  penalty.project_keeping_signs(from.x() + length * (target - from.x()), from.x()));
     return change_of_value(from, *trial) + penalty.change(from.x(), trial->x());
   };
   for (int halvings = 0; halvings < 20; ++halvings) {

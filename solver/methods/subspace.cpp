@@ -27,8 +27,12 @@ Vector minimize_with_penalty(const Matrix& b, const Vector& x, const Vector& g,
     const Vector roots = (b.diagonal().array() + shift).rsqrt();
     const Matrix shifted = b + shift * Matrix::Identity(b.rows(), b.cols());
     const double bound = (roots.asDiagonal() * shifted * roots.asDiagonal()).norm();
-    const ProximalModel model{x, g, [&](const Vector& v) -> Vector { return shifted * v; }, penalty,
-                              roots.cwiseAbs2() / bound};
+    const ProximalModel model{x,
+                              g,
+                              [&](const Vector& v) -> Vector { return shifted * v; },
+                              penalty,
+                              roots.cwiseAbs2() / bound,
+                              shifted};
     return model.minimize(1e-6, 1000);
   };
   // |h| falls as the shift grows, so any shift and sigma |h| bracket the root.

@@ -1,0 +1,159 @@
+#include "ohmlens/app/inversion_method.h"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "ohmlens/inverse/gauss_newton.h"
+#include "ohmlens/inverse/sketched_gauss_newton.h"
+#include "ohmlens/inverse/subsampled_gauss_newton.h"
+#include "ohmlens/inverse/suite_inversion.h"
+
+namespace ohmlens {
+namespace {
+
+constexpr auto no_table =
+    "Mixtures would be biased here, since the sources do not share their receivers";
+
+std::shared_ptr<const Misfit> misfit_of(const Problem& problem, Sensitivities sensitivities,
+                                        bool superposes = true) {
+  return std::make_shared<Misfit>(*problem.forward, problem.protocol, problem.data, problem.map,
+                                  MisfitOptions{problem.scale, sensitivities, superposes});
+}
+
+std::shared_ptr<const DataTable> table_for(Run& run, const Problem& problem, const Misfit& misfit,
+                                           const Settings& settings) {
+  std::optional<DataTable> table = table_of(
+      misfit.whole(), problem.survey.electrodes,
+      settings.sampling.completion == "gradient" ? Completion::gradient : Completion::laplacian);
+  if (table && table->completed_fraction > 0) {
+    run.note(
+        {fmt::format("For the mixtures, {:.0f}% of the readings are filled in. Only measured ones "
+                     "judge the fit.",
+                     100 * table->completed_fraction)});
+  } else if (table && !table->is_exact) {
+    run.note(
+        {"The mixtures take the errors as a product of one factor for the source and one for the "
+         "receiver. The true errors judge the fit."});
+  }
+  return table ? std::make_shared<DataTable>(std::move(*table)) : nullptr;
+}
+
+InversionMethod exact(const Problem& problem, const Settings& settings) {
+  const auto misfit = misfit_of(problem, Sensitivities::reciprocal);
+  return {"gauss-newton", misfit,
+          [=, &problem](const Smoothness& smoothness, const FitObserver& observer) {
+            return gauss_newton(*misfit, smoothness, problem.start, settings.stopping,
+                                settings.set_aside_outliers ? Outliers::set_aside : Outliers::keep,
+                                observer);
+          }};
+}
+
+InversionMethod sketched(const Problem& problem, const std::shared_ptr<const Misfit>& misfit,
+                         const std::shared_ptr<const DataTable>& table,
+                         const FitStopping& stopping) {
+  return {"sketched-gauss-newton", misfit,
+          [=, &problem](const Smoothness& smoothness, const FitObserver& observer) {
+            return sketched_gauss_newton(*misfit, *table, smoothness, problem.start, stopping,
+                                         observer);
+          }};
+}
+
+InversionMethod automatic(const Problem& problem, const Settings& settings) {
+  InversionMethod method = exact(problem, settings);
+  std::optional<DataTable> table = table_of(method.misfit->whole(), {}, Completion::none);
+  if (!table || !table->is_exact || !sketching_pays(problem.protocol)) {
+    return method;
+  }
+  // Either way, a fit within 5% of the target will do.
+  return sketched(problem, method.misfit, std::make_shared<DataTable>(std::move(*table)),
+                  {1.05 * settings.stopping.target_chi2, settings.stopping.max_iterations});
+}
+
+InversionMethod subsampled(Run& run, const Problem& problem, const Settings& settings) {
+  using enum SourceSampling;
+  static const std::map<std::string, SourceSampling> kinds{{"all", all},
+                                                           {"subset", subset},
+                                                           {"hutchinson", hutchinson},
+                                                           {"gaussian", gaussian},
+                                                           {"tsvd", tsvd}};
+  static const std::map<std::string, Guarantees> bounds{
+      {"none", Guarantees::none}, {"tight", Guarantees::tight}, {"loose", Guarantees::loose}};
+  const SamplingSettings& sampling = settings.sampling;
+  const SubsampledOptions options{kinds.at(sampling.sources),
+                                  sampling.growth == "cross-validation",
+                                  bounds.at(sampling.guarantees),
+                                  sampling.variant,
+                                  {.max_iterations = sampling.cg_iterations},
+                                  problem.profile ? 1 : infinity,
+                                  static_cast<std::uint64_t>(settings.seed)};
+  const auto misfit =
+      misfit_of(problem, sampling.superposes ? Sensitivities::reciprocal : Sensitivities::adjoint,
+                sampling.superposes);
+  const bool mixes = (options.sources != all && options.sources != subset) ||
+                     options.guarantees != Guarantees::none;
+  const auto table = mixes ? table_for(run, problem, *misfit, settings) : nullptr;
+  if (mixes && !table) {
+    run.warn(fmt::format("{}. Subsets of the sources stand in.", no_table));
+  }
+  return {"subsampled-gauss-newton", misfit,
+          [=, &problem](const Smoothness& smoothness, const FitObserver& observer) {
+            return subsampled_gauss_newton(*misfit, table.get(), smoothness, problem.start,
+                                           settings.stopping, options, observer);
+          }};
+}
+
+InversionMethod from_the_suite(const Problem& problem, const std::string& name,
+                               const Settings& settings) {
+  const SuiteOptions options{name == "generalized-gauss-newton" ? "gauss-newton" : name,
+                             tuning_of(settings.optimizer), stopping_of(settings.optimizer),
+                             static_cast<std::uint64_t>(settings.seed)};
+  const auto misfit = misfit_of(problem, Sensitivities::adjoint, settings.sampling.superposes);
+  check_method(options.method, *misfit, problem.start, options.tuning);
+  return {name, misfit, [=, &problem](const Smoothness& smoothness, const FitObserver& observer) {
+            return invert_with_optimizer(*misfit, smoothness, problem.start,
+                                         settings.stopping.target_chi2, options, observer);
+          }};
+}
+
+InversionMethod without_changes(Run& run, const Problem& problem, const std::string& name,
+                                Settings settings) {
+  if (name == "auto" || name == "gauss-newton") {
+    return (name == "auto" ? automatic : exact)(problem, settings);
+  }
+  if (name == "sketched-gauss-newton") {
+    InversionMethod method = exact(problem, settings);
+    if (const auto table = table_for(run, problem, *method.misfit, settings)) {
+      return sketched(problem, method.misfit, table, settings.stopping);
+    }
+    run.warn(fmt::format("{}. The sources are only compressed to their span, as in gauss-newton.",
+                         no_table));
+    return method;
+  }
+  if (name == "vanilla-gauss-newton") {
+    settings.sampling = {
+        .sources = "all", .superposes = false, .cg_iterations = settings.sampling.cg_iterations};
+    InversionMethod method = subsampled(run, problem, settings);
+    method.label = name;
+    return method;
+  }
+  return name == "subsampled-gauss-newton" ? subsampled(run, problem, settings)
+                                           : from_the_suite(problem, name, settings);
+}
+
+}  // namespace
+
+std::vector<std::string> inversion_method_names() {
+  std::vector<std::string> names = method_names();
+  names.insert(names.end(), {"sketched-gauss-newton", "subsampled-gauss-newton",
+                             "vanilla-gauss-newton", "generalized-gauss-newton"});
+  return names;
+}
+
+InversionMethod set_up(Run& run, const Problem& problem, const ChosenMethod& method) {
+  InversionMethod result = without_changes(run, problem, method.name, method.settings);
+  result.label += method.changes;
+  return result;
+}
+
+}  // namespace ohmlens

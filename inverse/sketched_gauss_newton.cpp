@@ -1,0 +1,243 @@
+#include "ohmlens/inverse/sketched_gauss_newton.h"
+
+#include <algorithm>
+
+#include "ohmlens/base/dense.h"
+#include "ohmlens/forward/cross_sensitivities.h"
+#include "ohmlens/forward/superposition.h"
+#include "ohmlens/inverse/gauss_newton.h"
+#include "ohmlens/inverse/sketch_model.h"
+
+namespace ohmlens {
+namespace {
+
+constexpr Index first_size = 4;
+constexpr Index growth = 2;
+constexpr Index max_size = 32;
+constexpr double reduction = 0.005;  // of the sketched misfit, that a step aims at
+constexpr double safe_share = 0.7;   // of the room below the target, that the sketch may take up
+constexpr int max_checks = 2;
+constexpr int max_retreats = 4;
+
+/// Adds the leading directions of `candidates` that lie outside the orthonormal `basis`.
+void extend(Matrix& basis, const Matrix& candidates, Index size) {
+  const Index count = size - basis.cols();
+  if (count > 0) {
+    const Matrix fresh =
+        leading_directions(candidates - basis * (basis.transpose() * candidates), count).left;
+    Matrix both(basis.rows(), basis.cols() + fresh.cols());
+    both << basis, fresh;
+    basis = orthonormal_columns(both);
+  }
+}
+
+class SketchedDescent {
+ public:
+  SketchedDescent(const Misfit& misfit, const DataTable& table, const Smoothness& smoothness,
+                  Vector start, double target)
+      : misfit_(misfit),
+        table_(table),
+        smoothness_(smoothness),
+        target_(target),
+        x_(std::move(start)),
+        currents_(misfit.protocol().currents * table.source_scales.asDiagonal()),
+        measurements_(misfit.protocol().measurements * table.measurement_scales.asDiagonal()) {
+    const Span span = span_of(currents_);
+    if (span.size() < currents_.cols()) {
+      span_basis_ = orthonormal_columns(span.combinations.transpose());
+    }
+    rank_ = span.size();
+    const Index receiver_rank = span_of(measurements_).size();
+    check_cost_ = std::min(rank_, receiver_rank);
+    max_size_ = std::min(max_size, check_cost_);
+    const Matrix data = in_span(table.values.transpose());
+    outside_span_ = (table.values.transpose() - data).squaredNorm();
+    const Directions leading = leading_directions(data, std::min(first_size, max_size_));
+    sources_ = leading.left;
+    receivers_ = leading.right;
+    here_ = look_at(x_);
+    if (!here_.point) {
+      throw std::invalid_argument("the start model has no valid conductivities");
+    }
+  }
+
+  const Vector& x() const { return x_; }
+  Index size() const { return sources_.cols(); }
+
+  /// The misfit if all that has not been solved for were fitted to its errors.
+  double hoped_chi2() const {
+    return outside_span_ + here_.residual.squaredNorm() + noise(rank_ - size());
+  }
+
+  /// While steps gain much, they may cost as much as the check, since they improve the model too.
+  bool is_worth_a_check() const {
+    const double room = target_ - outside_span_ - noise(rank_);
+    const double excess = excess_of(here_.residual);
+    const bool can_afford_step = solves_ + 2 * size() + growth <= check_cost_;
+    if (gain_ < 1.5) {
+      return excess < room || gain_ < 1.1;
+    }
+    return excess < std::max(safe_share * room, 0.2 * noise(size())) &&
+           !(can_afford_step && gain_ > 2 && excess > noise(size()));
+  }
+
+  std::unique_ptr<MisfitEvaluation> check() const {
+    return here_.point->all_readings({table_.source_scales.asDiagonal() * sources_, here_.fields});
+  }
+
+  /// A failed check shows the whole residual.
+  void learn_from(const MisfitEvaluation& exact) {
+    Matrix residual = Matrix::Zero(table_.values.rows(), table_.values.cols());
+    for (Index i = 0; i < exact.predicted().size(); ++i) {
+      const auto [source, measurement] = misfit_.protocol().readings[i];
+      residual(measurement, source) = table_.measurement_scales[measurement] *
+                                          exact.predicted()[i] * table_.source_scales[source] -
+                                      table_.values(measurement, source);
+    }
+    extend(sources_, in_span(residual.transpose()), std::min(size() + 2 * growth, max_size_));
+    here_ = look_at(x_, std::move(here_.point));
+  }
+
+  /// None if no step lowers the misfit of the sketched sources.
+  std::optional<FitIteration> advance() {
+    const Index k = size();
+    extend(receivers_, here_.residual, k);
+    const Fields adjoints = solve_for(*here_.point, measurements_ * receivers_);
+    const ForwardModel& forward = here_.point->system().model();
+    const Matrix observed = receivers_.transpose() * table_.values;
+    const Matrix predicted = forward.electrode_potentials(adjoints).transpose() * currents_;
+    const SketchModel model(misfit_.map(), x_,
+                            cross_sensitivities(forward.discretization(), adjoints, here_.fields),
+                            (predicted * sources_).reshaped(), (observed * sources_).reshaped());
+    const double floor = noise(k) * k / receivers_.rows();
+    const SketchModel::Step step = model.step_towards(
+        std::max(reduction * ((predicted - observed) * sources_).squaredNorm(), floor),
+        smoothness_);
+
+    const Matrix earlier_sources = sources_;
+    extend(sources_, in_span((predicted - observed).transpose()), std::min(k + growth, max_size_));
+    double length = 1;
+    for (int retreats = 0; retreats < max_retreats && !step.change.isZero(0);
+         ++retreats, length *= 0.4) {
+      View trial = look_at(x_ + length * step.change);
+      // Orthonormalizing keeps the first k columns, up to their signs.
+      if (trial.point && trial.residual.leftCols(k).squaredNorm() < here_.residual.squaredNorm()) {
+        gain_ = excess_of(here_.residual) /
+                std::max(excess_of(trial.residual.leftCols(k)), 1e-3 * noise(k));
+        here_ = std::move(trial);
+        x_ += length * step.change;
+        return FitIteration{
+            .weight = step.weight, .step_length = length, .cg_iterations = step.cg_iterations};
+      }
+    }
+    sources_ = earlier_sources;
+    return std::nullopt;
+  }
+
+ private:
+  /// One model under the sketched sources, with the residual of every receiver.
+  struct View {
+    std::unique_ptr<MisfitPoint> point;
+    Fields fields;
+    Matrix residual;
+  };
+
+  View look_at(const Vector& x, std::unique_ptr<MisfitPoint> point = nullptr) {
+    View view{point ? std::move(point) : misfit_.point(x)};
+    if (view.point) {
+      view.fields = solve_for(*view.point, currents_ * sources_);
+      view.residual = measurements_.transpose() *
+                          view.point->system().model().electrode_potentials(view.fields) -
+                      table_.values * sources_;
+    }
+    return view;
+  }
+
+  Fields solve_for(const MisfitPoint& point, const Matrix& currents) {
+    solves_ += currents.cols();
+    return point.system().fields(currents.sparseView());
+  }
+
+  /// Mixtures outside the span of the sources drive no current, so their data are pure noise.
+  Matrix in_span(const Matrix& mixtures) const {
+    return span_basis_.size() > 0 ? span_basis_ * (span_basis_.transpose() * mixtures) : mixtures;
+  }
+
+  /// What noise adds to the misfit under so many mixtures of the sources.
+  double noise(Index n_mixtures) const {
+    return std::min(1.0, target_) * n_mixtures / currents_.cols();
+  }
+  double excess_of(const Matrix& residual) const {
+    return residual.squaredNorm() - noise(residual.cols());
+  }
+
+  const Misfit& misfit_;
+  const DataTable& table_;
+  const Smoothness& smoothness_;
+  double target_;
+  Vector x_;
+  SparseMatrix currents_;  // both scaled like the table
+  SparseMatrix measurements_;
+  Matrix span_basis_;  // empty if the sources are independent
+  Index rank_;
+  Index check_cost_;
+  Index max_size_;
+  double outside_span_;  // the part of the misfit that no model changes
+  Matrix sources_;       // orthonormal mixtures
+  Matrix receivers_;
+  View here_;
+  double gain_ = infinity;  // the last step's factor on the misfit above noise
+  Index solves_ = 0;
+};
+
+}  // namespace
+
+Fit sketched_gauss_newton(const Misfit& misfit, const DataTable& table,
+                          const Smoothness& smoothness, const Vector& start,
+                          const FitStopping& stopping, const FitObserver& observer) {
+  SketchedDescent descent(misfit, table, smoothness, start, stopping.target_chi2);
+  int index = 0;
+  int n_checks = 0;
+  for (std::optional<FitIteration> iteration = FitIteration(); iteration; ++index) {
+    std::unique_ptr<MisfitEvaluation> exact =
+        descent.is_worth_a_check() ? descent.check() : nullptr;
+    iteration->index = index;
+    iteration->chi2 = exact ? exact->chi2() : descent.hoped_chi2();
+    iteration->chi2_is_exact = exact != nullptr;
+    iteration->n_sources = descent.size();
+    const std::optional<Outcome> end = forced_end(observer(*iteration), index, stopping);
+    if (end && !exact) {
+      exact = descent.check();
+    }
+    if (exact && (end || exact->chi2() <= stopping.target_chi2)) {
+      return {exact->chi2() <= stopping.target_chi2 ? rule_is_met() : *end, index, descent.x(),
+              std::move(exact)};
+    }
+    if (exact && ++n_checks < max_checks) {
+      descent.learn_from(*exact);
+    }
+    iteration = n_checks < max_checks ? descent.advance() : std::nullopt;
+  }
+
+  // That method ends within 5% of its target, on either side.
+  Fit fit = gauss_newton(misfit, smoothness, descent.x(),
+                         {stopping.target_chi2 / 1.05, stopping.max_iterations - index},
+                         Outliers::keep, [&](FitIteration iteration) {
+                           iteration.index += index;
+                           return observer(iteration);
+                         });
+  fit.iterations += index;
+  fit.outcome = fit.misfit->chi2() <= stopping.target_chi2 ? rule_is_met() : fit.outcome;
+  return fit;
+}
+
+bool sketching_pays(const Protocol& protocol) {
+  // Either takes about five steps. One solves for both spans in each, the other for its sketches
+  // and then for the smaller span.
+  const Index sources = span_of(protocol.currents).size();
+  const Index receivers = span_of(protocol.measurements).size();
+  const Index sketches = 5 * 2 * (first_size + 2 * growth);
+  return 2 * (sketches + std::min(sources, receivers)) < 5 * (sources + receivers);
+}
+
+}  // namespace ohmlens

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "ohmlens/inverse/data_table.h"
+#include "ohmlens/inverse/fit.h"
+#include "ohmlens/inverse/smoothness.h"
+
+namespace ohmlens {
+
+/// Gauss-Newton on k mixtures of the sources under k of the receivers: 2k solves give a Jacobian of
+/// k^2 rows. The first mixtures are the data's leading singular vectors. Each step adds two on each
+/// side, where the residual that the other side's fields reveal is largest.
+///
+/// It converges only on the exact misfit of all readings, at or below the target. If the sketch
+/// cannot get there, `gauss_newton` goes on from its model.
+Fit sketched_gauss_newton(const Misfit& misfit, const DataTable& table,
+                          const Smoothness& smoothness, const Vector& start,
+                          const FitStopping& stopping, const FitObserver& observer);
+
+/// Whether it is expected to take under half of the solves of `gauss_newton`.
+bool sketching_pays(const Protocol& protocol);
+
+}  // namespace ohmlens
