@@ -37,6 +37,9 @@ void add_options(CLI::App& app, Arguments& arguments) {
       ->allow_extra_args(false);
   app.add_option("-o,--output", arguments.output_directory, "Output folder (default: NAME-result)")
       ->type_name("DIR");
+  app.add_option("--method", arguments.method,
+                 "The method, or several to compare, between commas (default: auto)")
+      ->type_name("NAME");
   app.add_option("--seed", arguments.seed, "Seed of noise and sampling")->type_name("N");
   app.add_option("--threads", arguments.threads, "Number of threads (default: every core)")
       ->type_name("N");
@@ -44,18 +47,20 @@ void add_options(CLI::App& app, Arguments& arguments) {
   app.add_flag("--quiet", arguments.quiet, "Print only warnings and errors");
 }
 
-Settings settings_of(const Arguments& arguments, const std::string& run_file) {
+Settings settings_of(const std::string& command, const Arguments& arguments,
+                     const std::string& run_file) {
   Settings settings;
   for (const std::string& file : {run_file, arguments.parameter_file}) {
     if (!file.empty()) {
       read_parameter_file(file, settings);
     }
   }
+  const bool fits = (command == "run" ? settings.command : command) == "fit";
   std::vector<std::string> assignments = arguments.assignments;
   for (const auto& [key, value] :
        {std::pair("Seed=", arguments.seed), std::pair("Threads=", arguments.threads),
-        std::pair("Fit/Method=", arguments.method), std::pair("Fit/Ridge=", arguments.ridge),
-        std::pair("Fit/L1=", arguments.l1)}) {
+        std::pair(fits ? "Fit/Method=" : "Inversion/Method=", arguments.method),
+        std::pair("Fit/Ridge=", arguments.ridge), std::pair("Fit/L1=", arguments.l1)}) {
     if (!value.empty()) {
       assignments.push_back(key + value);
     }
@@ -89,7 +94,7 @@ std::string default_folder(const std::filesystem::path& source) {
 }
 
 void execute(const std::string& command, const Arguments& arguments, const std::string& run_file) {
-  Settings settings = settings_of(arguments, run_file);
+  Settings settings = settings_of(command, arguments, run_file);
   if (command == "parameters") {
     fmt::print("{}", format_parameters(settings));
     return;
@@ -132,10 +137,7 @@ int parse_and_execute(int argc, const char* const* argv) {
   CLI::App* fit =
       add_command("fit", "An optimizer on a LIBSVM file: by default, logistic regression");
   fit->add_option("DATA", arguments.data_files, "Lines of a label and index:value pairs");
-  fit->add_option(
-         "--method", arguments.method,
-         fmt::format("One or, between commas, several of: {}", fmt::join(method_names(), ", ")))
-      ->type_name("NAME");
+  fit->footer(fmt::format("Methods: {}", fmt::join(method_names(), ", ")));
   fit->add_option("--ridge", arguments.ridge, "Adds (L/2) |x|^2 (default: 1/rows, or 0 with --l1)")
       ->type_name("L");
   fit->add_option("--l1", arguments.l1, "Adds L |x|_1")->type_name("L");

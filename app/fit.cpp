@@ -60,12 +60,13 @@ Attempt attempt(const Run& run, const LearningProblem& problem, const ChosenMeth
 }
 
 std::string history_csv(const std::vector<Curve>& curves) {
-  std::string text = "method,iteration,objective,gradient_norm,step_norm,passes,seconds\n";
+  std::string text = "iteration,objective,gradient_norm,step_norm,passes,seconds" +
+                     method_field("method", curves.size() > 1) + "\n";
   for (const auto& [label, history] : curves) {
     for (const Iteration& row : history) {
-      fmt::format_to(std::back_inserter(text),
-                     FMT_COMPILE("{},{},{},{:.6g},{:.6g},{:.8g},{:.6f}\n"), csv_field(label),
-                     row.index, row.value, row.gradient_norm, row.step_norm, row.work, row.seconds);
+      fmt::format_to(std::back_inserter(text), FMT_COMPILE("{},{},{:.6g},{:.6g},{:.8g},{:.6f}{}\n"),
+                     row.index, row.value, row.gradient_norm, row.step_norm, row.work, row.seconds,
+                     method_field(label, curves.size() > 1));
     }
   }
   return text;

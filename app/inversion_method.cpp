@@ -23,9 +23,11 @@ std::shared_ptr<const Misfit> misfit_of(const Problem& problem, Sensitivities se
 
 std::shared_ptr<const DataTable> table_for(Run& run, const Problem& problem, const Misfit& misfit,
                                            const Settings& settings) {
-  std::optional<DataTable> table = table_of(
-      misfit.whole(), problem.survey.electrodes,
-      settings.sampling.completion == "gradient" ? Completion::gradient : Completion::laplacian);
+  static const std::map<std::string, Completion> completions{{"span", Completion::span},
+                                                             {"laplacian", Completion::laplacian},
+                                                             {"gradient", Completion::gradient}};
+  std::optional<DataTable> table = table_of(misfit.whole(), problem.survey.electrodes,
+                                            completions.at(settings.sampling.completion));
   if (table && table->completed_fraction > 0) {
     run.note(
         {fmt::format("For the mixtures, {:.0f}% of the readings are filled in. Only measured ones "

@@ -48,7 +48,7 @@ void invert_command(const Settings& settings) {
   };
 
   const SolveCounts& counts = problem.forward->counts();
-  Progress progress(run, counts, problem.uncounted);
+  Progress progress(run, counts, problem.uncounted, methods.size() > 1);
   std::optional<Attempt> best;
   nlohmann::ordered_json all;
   for (const InversionMethod& method : methods) {
@@ -97,7 +97,7 @@ void invert_command(const Settings& settings) {
   const Vector conductivity = conductivity_of(fit);
   result.model = {mesh,
                   conductivity,
-                  coverage(*fit.misfit, mesh, conductivity),
+                  coverage(*best->method->misfit, fit, mesh),
                   problem.survey.electrodes,
                   problem.profile,
                   problem.true_conductivity};

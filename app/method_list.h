@@ -17,9 +17,12 @@ std::vector<ChosenMethod> parse_methods(const std::string& list,
                                         const std::vector<std::string>& names,
                                         const Settings& settings);
 
-/// A method's name and changes, quoted if they hold a comma.
-inline std::string csv_field(const std::string& label) {
-  return label.find(',') == std::string::npos ? label : '"' + label + '"';
+/// The last field of a row of history.csv. Only a comparison has one, so that other tables are
+/// numbers.
+inline std::string method_field(const std::string& label, bool is_comparison) {
+  return !is_comparison                         ? ""
+         : label.find(',') == std::string::npos ? ',' + label
+                                                : ",\"" + label + '"';
 }
 
 Tuning tuning_of(const OptimizerSettings& settings);

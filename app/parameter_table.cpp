@@ -95,9 +95,10 @@ std::vector<Parameter> parameter_table(Settings& settings) {
       {"Sampling/Superposition", &sampling.superposes,
        "Without it, subsampled-gauss-newton and the optimizers solve for each source, as published "
        "counts assume."},
-      {"Sampling/Completion", Text{&sampling.completion, "gradient|laplacian"},
-       "What is kept small where missing readings are filled in for mixtures: gradient if jumps of "
-       "conductivity reach the receivers."},
+      {"Sampling/Completion", Text{&sampling.completion, "span|laplacian|gradient"},
+       "How missing readings are filled in for mixtures: by superposition of the other sources "
+       "where they allow it, or by keeping the Laplacian or the gradient along the receivers "
+       "small."},
 
       {"Fit/Method", Text{&fit.method},
        fmt::format("The optimizer of `fit`, or several to compare, between commas. Keys of the "

@@ -13,13 +13,16 @@ std::string or_blank(double value) { return std::isnan(value) ? "" : fmt::format
 
 }  // namespace
 
-Progress::Progress(const Run& run, const SolveCounts& counts, const Tally& uncounted)
+Progress::Progress(const Run& run, const SolveCounts& counts, const Tally& uncounted,
+                   bool is_comparison)
     : run_(run),
       counts_(counts),
       set_up_(Tally::of(counts) - uncounted),
+      is_comparison_(is_comparison),
       history_(
           "iteration,chi2,chi2_exact,weight,step,cg_iterations,sources,pde_solves,factorizations,"
-          "seconds,method\n") {}
+          "seconds" +
+          method_field("method", is_comparison) + "\n") {}
 
 void Progress::begin(const std::string& method) {
   start_ = Tally::of(counts_) - set_up_;
@@ -37,9 +40,9 @@ Control Progress::operator()(const FitIteration& iteration) {
   run_.say(fmt::format("{:9} {:>11} {:>10} {:>7} {:6} {:8} {:11} {:8.2f}", index,
                        fmt::format("{}{:.3f}", is_exact ? "" : "~", chi2), or_blank(weight),
                        or_blank(step), cg_iterations, n_sources, solves, seconds()));
-  history_ += fmt::format("{},{:.9g},{:d},{:.6g},{:.6g},{},{},{},{},{:.4f},{}\n", index, chi2,
+  history_ += fmt::format("{},{:.9g},{:d},{:.6g},{:.6g},{},{},{},{},{:.4f}{}\n", index, chi2,
                           is_exact, weight, step, cg_iterations, n_sources, solves, factorizations,
-                          seconds(), csv_field(curves_.back().label));
+                          seconds(), method_field(curves_.back().label, is_comparison_));
   curves_.back().history.push_back(
       {.index = index, .value = chi2, .work = static_cast<double>(solves), .seconds = seconds()});
   return interrupt_.control();

@@ -11,7 +11,7 @@ namespace ohmlens {
 class Progress {
  public:
   /// What has been counted so far, less `uncounted`, belongs to every method.
-  Progress(const Run& run, const SolveCounts& counts, const Tally& uncounted);
+  Progress(const Run& run, const SolveCounts& counts, const Tally& uncounted, bool is_comparison);
 
   void begin(const std::string& method);
   Control operator()(const FitIteration& iteration);
@@ -25,6 +25,7 @@ class Progress {
   const Run& run_;
   const SolveCounts& counts_;
   Tally set_up_;
+  bool is_comparison_;
   Tally start_;
   double start_seconds_ = 0;
   std::string history_;

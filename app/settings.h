@@ -27,7 +27,7 @@ struct SamplingSettings {
   int variant = 1;
   bool superposes = true;
   int cg_iterations = 20;
-  std::string completion = "laplacian";
+  std::string completion = "span";
 };
 
 struct FitSettings {

@@ -30,13 +30,15 @@ CompactMatrix cross_sensitivities(const Discretization& patches, const Fields& r
   const Index n_receivers = receivers[0].columns();
   const Index n_sources = sources[0].columns();
   CompactMatrix::Storage jacobian(n_receivers * n_sources, patches.n_parameters());
-  parallel_ranges(jacobian.cols(), 64, [&](Index begin, Index end) {
+  parallel_ranges(jacobian.cols(), 32, [&](Index begin, Index end) {
     Block product(1, n_sources);
     Block sums(n_receivers, n_sources);
+    Eigen::MatrixXf columns(jacobian.rows(), end - begin);
     for (Index p = begin; p < end; ++p) {
       cross(patches, p, receivers, sources, product, sums);
-      jacobian.col(p) = sums.matrix().reshaped().cast<float>();
+      columns.col(p - begin).reshaped(n_receivers, n_sources) = sums.matrix().cast<float>();
     }
+    jacobian.middleCols(begin, end - begin) = columns;
   });
   return CompactMatrix(std::move(jacobian));
 }

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "ohmlens/inverse/misfit.h"
+#include "ohmlens/inverse/fit.h"
 #include "ohmlens/meshes/mesh.h"
 
 namespace ohmlens {
 
 /// For each cell of `mesh`, which holds the first parameters: the root mean square over the
 /// readings of d(residual / error) / d log sigma, per unit area or volume.
-Vector coverage(MisfitEvaluation& misfit, const Mesh& mesh, const Vector& conductivity);
+Vector coverage(const Misfit& misfit, const Fit& fit, const Mesh& mesh);
 
 /// The uniform conductivity of the median apparent resistivity.
 double median_conductivity(const Observations& data, const Vector& geometric_factors);

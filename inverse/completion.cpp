@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "ohmlens/base/parallel.h"
+#include "ohmlens/forward/superposition.h"
 
 namespace ohmlens {
 namespace {
@@ -82,6 +83,23 @@ void complete(Matrix& values, const Matrix& variances, const std::vector<Positio
           middle;
     }
     values.col(source) = (weights.array() > 0).select(known, smooth);
+  });
+}
+
+void complete_by_superposition(Matrix& values, const Matrix& variances,
+                               const SparseMatrix& currents) {
+  const SparseMatrix shares = span_of(currents).combinations;
+  parallel_for(shares.rows() < shares.cols() ? values.rows() : 0, [&](Index receiver) {
+    // The values in hand keep a weight that decides only what nothing else does.
+    const Eigen::ArrayXd own = variances.row(receiver);
+    const Vector weights = (own > 0).select(own.inverse(), 1e-8 / std::max(own.maxCoeff(), 1e-100));
+    const Vector row = values.row(receiver);
+    const Eigen::SimplicialLDLT<SparseMatrix> factor(shares * weights.asDiagonal() *
+                                                     shares.transpose());
+    const Vector fitted = shares.transpose() * factor.solve(shares * weights.cwiseProduct(row));
+    if (fitted.allFinite()) {
+      values.row(receiver) = (own > 0).select(row, fitted);
+    }
   });
 }
 

@@ -14,4 +14,8 @@ std::vector<Position> receiver_positions(const SparseMatrix& measurements,
 void complete(Matrix& values, const Matrix& variances, const std::vector<Position>& receivers,
               Completion penalty);
 
+/// Fills them in again, wherever the known sources of the same receiver span the missing one.
+void complete_by_superposition(Matrix& values, const Matrix& variances,
+                               const SparseMatrix& currents);
+
 }  // namespace ohmlens

@@ -57,6 +57,9 @@ std::optional<DataTable> table_of(const Experiment& whole, const std::vector<Pos
     }
     complete(table.values, variances, receiver_positions(protocol.measurements, electrodes),
              completion);
+    if (completion == Completion::span) {
+      complete_by_superposition(table.values, variances, protocol.currents);
+    }
   }
   fit_scales(variances, table);
   table.values =

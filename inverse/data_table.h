@@ -6,11 +6,12 @@
 
 namespace ohmlens {
 
-/// What a smooth completion penalizes along the receivers.
+/// How a missing reading is filled in.
 enum class Completion {
   none,
-  gradient,  // for jumps of conductivity that reach the receivers
-  laplacian  // for those that do not
+  gradient,   // from the other receivers of its source, for jumps of conductivity that reach them
+  laplacian,  // the same, more smoothly
+  span        // from the other sources of its receiver, by superposition; failing that, as the last
 };
 
 /// Readings as a matrix of measurements x sources, with weights of the form a_i b_j: the only form
@@ -27,7 +28,6 @@ struct DataTable {
 };
 
 /// None where over half of the table would be missing, or an electrode is both source and receiver.
-/// A missing entry is filled in from the same source's other receivers, smoothed to their errors.
 std::optional<DataTable> table_of(const Experiment& whole, const std::vector<Position>& electrodes,
                                   Completion completion);
 

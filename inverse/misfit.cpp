@@ -117,7 +117,8 @@ Misfit::Misfit(const ForwardModel& model, const Protocol& protocol, const Observ
       map_(std::move(map)),
       options_(options),
       whole_(std::make_shared<Experiment>(whole_experiment(protocol, data))),
-      forms_jacobian_(is_jacobian_cheaper(model.discretization(), protocol)) {}
+      forms_jacobian_(options.sensitivities == Sensitivities::reciprocal &&
+                      is_jacobian_cheaper(model.discretization(), protocol)) {}
 
 bool Misfit::provides(Curvature curvature) const {
   return curvature == Curvature::gauss_newton || curvature == Curvature::fisher ||

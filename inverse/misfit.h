@@ -107,6 +107,8 @@ class Misfit : public Objective {
   /// Null where the conductivities are not positive, or too far apart to be factorized.
   std::unique_ptr<MisfitPoint> point(const Vector& x) const;
   std::size_t n_sources() const { return whole_->protocol.currents.cols(); }
+  /// Whether the exact misfit forms its Jacobian.
+  bool has_jacobian() const { return forms_jacobian_; }
   const Experiment& whole() const { return *whole_; }
   const Protocol& protocol() const { return whole_->protocol; }
   const ParameterMap& map() const { return map_; }

@@ -7,6 +7,7 @@
 #include "ohmlens/forward/superposition.h"
 #include "ohmlens/inverse/gauss_newton.h"
 #include "ohmlens/inverse/sketch_model.h"
+#include "ohmlens/solver/trace.h"
 
 namespace ohmlens {
 namespace {
@@ -16,7 +17,12 @@ constexpr Index growth = 2;
 constexpr Index max_size = 32;
 constexpr double reduction = 0.005;  // of the sketched misfit, that a step aims at
 constexpr double safe_share = 0.7;   // of the room below the target, that the sketch may take up
-constexpr int max_checks = 2;
+/// A direction that is chosen from noisy residuals holds up to a whole row and column of their
+/// noise. This share of that is left unfitted; with none, large tables give rough models.
+constexpr double chosen_noise = 0.1;
+constexpr Index n_probes = 8;
+constexpr Index dear_check = 20 * n_probes;  // solves
+constexpr int max_checks = 3;
 constexpr int max_retreats = 4;
 
 /// Adds the leading directions of `candidates` that lie outside the orthonormal `basis`.
@@ -70,15 +76,19 @@ class SketchedDescent {
   }
 
   /// While steps gain much, they may cost as much as the check, since they improve the model too.
-  bool is_worth_a_check() const {
+  bool is_worth_a_check() {
     const double room = target_ - outside_span_ - noise(rank_);
     const double excess = excess_of(here_.residual);
     const bool can_afford_step = solves_ + 2 * size() + growth <= check_cost_;
     if (gain_ < 1.5) {
       return excess < room || gain_ < 1.1;
     }
-    return excess < std::max(safe_share * room, 0.2 * noise(size())) &&
-           !(can_afford_step && gain_ > 2 && excess > noise(size()));
+    if (excess >= std::max(safe_share * room, 0.2 * noise(size())) ||
+        (can_afford_step && gain_ > 2 && excess > noise(size()))) {
+      return false;
+    }
+    return check_cost_ < dear_check || room <= 0 ||
+           probed_chi2() <= target_ - (1 - safe_share) * room;
   }
 
   std::unique_ptr<MisfitEvaluation> check() const {
@@ -109,7 +119,8 @@ class SketchedDescent {
     const SketchModel model(misfit_.map(), x_,
                             cross_sensitivities(forward.discretization(), adjoints, here_.fields),
                             (predicted * sources_).reshaped(), (observed * sources_).reshaped());
-    const double floor = noise(k) * k / receivers_.rows();
+    const double floor =
+        noise(k) * (k + chosen_noise * (rank_ + receivers_.rows())) / receivers_.rows();
     const SketchModel::Step step = model.step_towards(
         std::max(reduction * ((predicted - observed) * sources_).squaredNorm(), floor),
         smoothness_);
@@ -146,11 +157,22 @@ class SketchedDescent {
     View view{point ? std::move(point) : misfit_.point(x)};
     if (view.point) {
       view.fields = solve_for(*view.point, currents_ * sources_);
-      view.residual = measurements_.transpose() *
-                          view.point->system().model().electrode_potentials(view.fields) -
-                      table_.values * sources_;
+      view.residual = residual_of(*view.point, view.fields, sources_);
     }
     return view;
+  }
+
+  /// Adds Hutchinson's estimate for the sources outside the sketch.
+  double probed_chi2() {
+    const Matrix probes = in_span(probes_outside(sources_, n_probes, random_));
+    return outside_span_ + here_.residual.squaredNorm() +
+           residual_of(*here_.point, solve_for(*here_.point, currents_ * probes), probes)
+               .squaredNorm();
+  }
+
+  Matrix residual_of(const MisfitPoint& point, const Fields& fields, const Matrix& mixtures) const {
+    return measurements_.transpose() * point.system().model().electrode_potentials(fields) -
+           table_.values * mixtures;
   }
 
   Fields solve_for(const MisfitPoint& point, const Matrix& currents) {
@@ -188,6 +210,7 @@ class SketchedDescent {
   View here_;
   double gain_ = infinity;  // the last step's factor on the misfit above noise
   Index solves_ = 0;
+  Random random_;
 };
 
 }  // namespace

@@ -47,8 +47,12 @@ class Epochs {
     if (n_steps_ == 0) {
       curvature_ = estimate_largest_curvature(anchor, random_);
     }
+    // A noisy method must be free to rise a little, or its steps would shrink to nothing.
+    first_value_ = n_steps_ == 0 ? anchor.value() : first_value_;
+    const double allowed_rise =
+        method_.is_variance_reduced ? 0 : 0.02 * (first_value_ - anchor.value());
     Trial trial = step_ > 0 ? attempt(anchor, step_) : best_first_epoch(anchor);
-    for (int failures = 0; is_automatic_ && !(trial.change(anchor) < 0); ++failures) {
+    for (int failures = 0; is_automatic_ && !(trial.change(anchor) < allowed_rise); ++failures) {
       if (failures == max_trials) {
         return std::isfinite(trial.change(anchor)) ? std::nullopt : std::optional(trial.end);
       }
@@ -56,6 +60,7 @@ class Epochs {
     }
     longest_step_ = std::max(longest_step_, trial.step);
     step_ = std::min(longest_step_, 1.2 * trial.step);
+    n_rises_ += is_automatic_ && trial.change(anchor) > 0 ? 1 : 0;
     update_ = std::move(trial.update);
     n_steps_ += n_passes_ * n_batches_;
     return trial.end;
@@ -80,7 +85,8 @@ class Epochs {
       std::size_t k = n_steps_;
       for (std::size_t pass = 0; pass < n_passes_; ++pass) {
         for (const Sample& terms : shuffled_batches(n_terms_, n_batches_, random_)) {
-          update(x, {anchor, terms, step / (1 + k++ / decay_steps_), curvature_, random_});
+          update(x, {anchor, terms, step / std::max(1 + k++ / decay_steps_, 1.0 + n_rises_),
+                     curvature_, random_});
         }
       }
     } catch (const NotFinite&) {
@@ -119,6 +125,8 @@ class Epochs {
   std::size_t n_passes_;
   double decay_steps_;
   std::size_t n_steps_ = 0;
+  int n_rises_ = 0;  // each shortens the steps (Kesten's rule)
+  double first_value_ = 0;
   double longest_step_ = 0;
   double curvature_ = 0;
 };

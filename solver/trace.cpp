@@ -22,9 +22,8 @@ Matrix sign_matrix(Index rows, Index columns, Random& random) {
 double hutch_plus_plus(const BlockMap& apply, Index d, Index n_products, Random& random) {
   const Index k = n_products / 3;
   const Matrix q = orthonormal_columns(apply(normal_matrix(d, k, random)));
-  Matrix probes = sign_matrix(d, n_products - 2 * k, random);
-  probes -= q * (q.transpose() * probes);
-  return k * mean_quadratic_form(q, apply(q)) + mean_quadratic_form(probes, apply(probes));
+  const Matrix probes = probes_outside(q, n_products - 2 * k, random);
+  return q.cwiseProduct(apply(q)).sum() + probes.cwiseProduct(apply(probes)).sum();
 }
 
 /// With AW = QR, leaving out column i takes the direction Q s_i out of the range, where s_i is
@@ -39,7 +38,8 @@ double xtrace(const BlockMap& apply, Index d, Index n_products, Random& random) 
   r.diagonal().array() += 1e-14 * r.norm() + 1e-100;  // A may have a lower rank than k
   const Matrix s = solve_square(r.transpose(), Matrix::Identity(k, k)).colwise().normalized();
   Matrix inside = q.transpose() * w;
-  inside -= s * s.cwiseProduct(inside).colwise().sum().asDiagonal();
+  const Vector along = s.cwiseProduct(inside).colwise().sum();
+  inside -= s * along.asDiagonal();
   const Matrix core = q.transpose() * aq;
   return core.trace() - mean_quadratic_form(s, core * s) +
          mean_quadratic_form(w - q * inside, aw - aq * inside);
@@ -66,6 +66,11 @@ void validate(const TraceGuarantee& guarantee) {
 }
 
 }  // namespace
+
+Matrix probes_outside(const Matrix& basis, Index count, Random& random) {
+  const Matrix signs = sign_matrix(basis.rows(), count, random) / std::sqrt(count);
+  return signs - basis * (basis.transpose() * signs);
+}
 
 double estimate_trace(const BlockMap& apply, Index dimension, TraceEstimator estimator,
                       Index n_products, Random& random) {

@@ -21,6 +21,10 @@ enum class TraceEstimator {
 double estimate_trace(const BlockMap& apply, Index dimension, TraceEstimator estimator,
                       Index n_products, Random& random);
 
+/// Random signs W without their part in an orthonormal basis Q, scaled so that the mean of WW' is
+/// I - QQ'. So tr W'AW estimates what tr Q'AQ leaves of the trace.
+Matrix probes_outside(const Matrix& basis, Index count, Random& random);
+
 /// For a positive semi-definite matrix, an estimate is within a factor 1 +- epsilon of the trace,
 /// on the given side, with a probability of at least 1 - delta.
 struct TraceGuarantee {

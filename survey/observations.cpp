@@ -134,9 +134,10 @@ std::vector<std::string> set_aside_notes(const Observations& data, const Survey&
   using enum Flaw;
   for (const Flaw flaw : {not_measurable, marked_invalid, no_value, wrong_sign, outlier}) {
     if (const auto first = std::ranges::find(data.flaws, flaw); first != data.flaws.end()) {
-      notes.push_back(fmt::format("Set aside {} of {} readings, the first on line {}: {}.",
+      const int line = survey.readings[first - data.flaws.begin()].line;  // 0 in a generated survey
+      notes.push_back(fmt::format("Set aside {} of {} readings{}: {}.",
                                   std::ranges::count(data.flaws, flaw), data.flaws.size(),
-                                  survey.readings[first - data.flaws.begin()].line,
+                                  line > 0 ? fmt::format(", the first on line {}", line) : "",
                                   describe(flaw)));
     }
   }

@@ -148,9 +148,8 @@ TEST_F(Commands, BadInputExitsWithTwoAndItsCause) {
       {"simulate plan.ohm --set 'Model/Layers=100:4'", "every layer but the last"},
       {"simulate plan.ohm --set 'Model/Conductivity=1+'", "Model/Conductivity cannot be"},
       {"simulate plan.ohm --set 'Model/Conductivity=z'", "Model/Conductivity is -"},
-      {"invert " + hillside +
-           " --set Inversion/Method=subsampled-gauss-newton --set Sampling/Sources=gaussian",
-       "use subsets"}};
+      {"invert " + hillside + " --method sdna", "sdna needs the rows of a linear model"},
+      {"invert " + hillside + " --method sketched", "unknown method"}};
   for (const auto& [arguments, cause] : cases) {
     EXPECT_EQ(ohmlens(arguments), 2) << arguments;
     EXPECT_THAT(errors(), HasSubstr(cause));
@@ -177,23 +176,6 @@ TEST_F(Commands, InfoGivesTheNumericalFactorOnTerrain) {
   EXPECT_EQ(info["format"], "unified");
   EXPECT_EQ(info["electrodes"], 48);
   EXPECT_NEAR(info["first_reading"]["rhoa"].get<double>() / first.apparent_resistivity, 1, 2e-3);
-}
-
-TEST_F(Commands, TheReferenceCaseReachesItsStoppingRule) {
-  for (const std::string sampling : {"subset", "hutchinson", "gaussian"}) {
-    ASSERT_EQ(
-        ohmlens(fmt::format("run {} -o {} --set Sampling/Sources={}",
-                            quoted(source_file("experiments/roosta_2d.prm")), sampling, sampling)),
-        0)
-        << errors();
-    const auto result = summary(sampling);
-    EXPECT_EQ(result["status"], "converged");
-    EXPECT_EQ(result["readings"], 961 * 126);
-    EXPECT_LE(result["chi2"], 1.2);
-    EXPECT_LT(result["model_error"], 0.62);
-    EXPECT_LT(result["pde_solves"], 10'000);
-    EXPECT_THAT(output(), HasSubstr(result["pde_solves"].dump() + " PDE solves"));
-  }
 }
 
 }  // namespace

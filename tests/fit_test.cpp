@@ -52,7 +52,7 @@ TEST_F(FitCommand, ComparesMethodsWithTheirOwnSettings) {
   EXPECT_EQ(result["method"], "rbfgs (Sketch = svd)");
   EXPECT_EQ(result["methods"][0]["status"], "budget");
   EXPECT_THAT(read("rows-result/history.csv"),
-              HasSubstr("\n\"gd (Max iterations = 1, Tolerance = 0)\",1,"));
+              HasSubstr(",\"gd (Max iterations = 1, Tolerance = 0)\"\n"));
 }
 
 TEST_F(FitCommand, RefusesWithTheCauseAndWritesNothing) {
@@ -91,8 +91,7 @@ TEST_F(FitCommand, EveryExperimentRunsWhenShrunk) {
                       (is_sparse ? " --set 'Generated data/Density=0.2'" : "")),
               0)
         << errors();
-    const std::string history = read("out/history.csv");
-    const double start = std::stod(history.substr(history.find(",0,") + 3));
+    const double start = table("out/history.csv")["objective"][0];
     const nlohmann::json result = summary("out");
     EXPECT_GE(result["methods"].size(), 5U);
     for (const auto& method : result["methods"]) {

@@ -114,7 +114,7 @@ TEST_F(BuriedDisc, EndsAtItsBudgetOrWhenAsked) {
 
 TEST_F(BuriedDisc, SubsetsOfTheSourcesReachTheTargetToo) {
   const Fit fit = subsampled_gauss_newton(misfit.emplace(model, protocol, data, logarithmic_map()),
-                                          smoothness, start, stopping, {}, observer);
+                                          nullptr, smoothness, start, stopping, {}, observer);
   EXPECT_EQ(fit.outcome.status, Status::converged);
   EXPECT_LE(data.chi2(fit.misfit->predicted()), 1);
   EXPECT_LT(error_of(fit), 0.8);

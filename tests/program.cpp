@@ -44,7 +44,7 @@ Program::Table Program::table(const std::string& name) const {
   const std::vector<std::string> header(rows.fields().begin(), rows.fields().end());
   Table columns;
   while (rows.next_row()) {
-    for (std::size_t column = 0; column < header.size(); ++column) {
+    for (std::size_t column = 0; column < header.size() && header[column] != "method"; ++column) {
       columns[header[column]].push_back(rows.number(column));
     }
   }

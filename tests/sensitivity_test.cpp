@@ -27,6 +27,7 @@ struct RoughModel : testing::Test {
     std::vector<std::unique_ptr<Response>> both;
     both.push_back(reciprocal_response(*system, protocol));
     both.push_back(adjoint_response(system, protocol));
+    both.push_back(stored_field_response(system, protocol));
     return both;
   }
 

@@ -45,7 +45,7 @@ TEST_F(Stochastic, DecayingStepsGiveTheRateOneOverK) {
     return sqn(logistic, start, {{20, 0.2, 100}}, controls);
   });
   const Vector of_res = mean_gaps(logistic, 64, [&](Vector& start, const Controls& controls) {
-    return res(logistic, start, {{40, 0.2, 100}, 0, 1}, controls);
+    return res(logistic, start, {{40, 0.2, 100}}, controls);
   });
   for (const Vector& gaps : {of_sqn, of_res}) {
     for (const int k : {8, 16, 32, 64}) {

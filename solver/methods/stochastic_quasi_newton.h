@@ -26,7 +26,7 @@ struct ResOptions {
   /// Below every eigenvalue of every sampled Hessian. With 0 it is half a linear model's ridge, and
   /// at least 1e-6 L.
   double delta = 0;
-  double gamma = 1e-4;  // in units of 1 / L
+  double gamma = 1;  // in units of 1 / L; noisy pairs inflate M, and this keeps the steps alive
 };
 
 /// Regularized BFGS (Mokhtari and Ribeiro): x -= step (M^-1 + gamma I) g_S, from M = L I.
