@@ -22,7 +22,6 @@ constexpr double safe_share = 0.7;   // of the room below the target, that the s
 constexpr double chosen_noise = 0.1;
 constexpr Index n_probes = 8;
 constexpr Index dear_check = 20 * n_probes;  // solves
-constexpr int max_checks = 3;
 constexpr int max_retreats = 4;
 
 /// Adds the leading directions of `candidates` that lie outside the orthonormal `basis`.
@@ -80,16 +79,17 @@ class SketchedDescent {
     const double room = target_ - outside_span_ - noise(rank_);
     const double excess = excess_of(here_.residual);
     const bool can_afford_step = solves_ + 2 * size() + growth <= check_cost_;
-    if (gain_ < 1.5) {
-      return excess < room || gain_ < 1.1;
-    }
-    if (excess >= std::max(safe_share * room, 0.2 * noise(size())) ||
-        (can_afford_step && gain_ > 2 && excess > noise(size()))) {
+    const bool is_promising =
+        excess < std::max((gain_ < 1.5 ? 1 : safe_share) * room, 0.2 * noise(size()));
+    if (!is_promising || (can_afford_step && gain_ > 2 && excess > noise(size()))) {
       return false;
     }
     return check_cost_ < dear_check || room <= 0 ||
            probed_chi2() <= target_ - (1 - safe_share) * room;
   }
+
+  /// What is left then has too high a rank for a sketch, or is noise.
+  bool is_stuck() const { return n_slow_steps_ >= 2; }
 
   std::unique_ptr<MisfitEvaluation> check() const {
     return here_.point->all_readings({table_.source_scales.asDiagonal() * sources_, here_.fields});
@@ -135,6 +135,7 @@ class SketchedDescent {
       if (trial.point && trial.residual.leftCols(k).squaredNorm() < here_.residual.squaredNorm()) {
         gain_ = excess_of(here_.residual) /
                 std::max(excess_of(trial.residual.leftCols(k)), 1e-3 * noise(k));
+        n_slow_steps_ = gain_ < 1.2 ? n_slow_steps_ + 1 : 0;
         here_ = std::move(trial);
         x_ += length * step.change;
         return FitIteration{
@@ -209,6 +210,7 @@ class SketchedDescent {
   Matrix receivers_;
   View here_;
   double gain_ = infinity;  // the last step's factor on the misfit above noise
+  int n_slow_steps_ = 0;
   Index solves_ = 0;
   Random random_;
 };
@@ -220,10 +222,10 @@ Fit sketched_gauss_newton(const Misfit& misfit, const DataTable& table,
                           const FitStopping& stopping, const FitObserver& observer) {
   SketchedDescent descent(misfit, table, smoothness, start, stopping.target_chi2);
   int index = 0;
-  int n_checks = 0;
+  bool has_checked = false;
   for (std::optional<FitIteration> iteration = FitIteration(); iteration; ++index) {
-    std::unique_ptr<MisfitEvaluation> exact =
-        descent.is_worth_a_check() ? descent.check() : nullptr;
+    const bool is_due = descent.is_worth_a_check();
+    std::unique_ptr<MisfitEvaluation> exact = is_due && !has_checked ? descent.check() : nullptr;
     iteration->index = index;
     iteration->chi2 = exact ? exact->chi2() : descent.hoped_chi2();
     iteration->chi2_is_exact = exact != nullptr;
@@ -236,10 +238,13 @@ Fit sketched_gauss_newton(const Misfit& misfit, const DataTable& table,
       return {exact->chi2() <= stopping.target_chi2 ? rule_is_met() : *end, index, descent.x(),
               std::move(exact)};
     }
-    if (exact && ++n_checks < max_checks) {
+    // A second check is the first evaluation of the exact method, which goes on if that fails too.
+    const bool hands_over = (is_due && has_checked) || descent.is_stuck();
+    if (exact && !hands_over) {
       descent.learn_from(*exact);
+      has_checked = true;
     }
-    iteration = n_checks < max_checks ? descent.advance() : std::nullopt;
+    iteration = hands_over ? std::nullopt : descent.advance();
   }
 
   // That method ends within 5% of its target, on either side.

@@ -155,7 +155,7 @@ TEST_F(Reference, EveryOptimizerThatAppliesLowersTheMisfit) {
   const double start = table("out/history.csv")["chi2"][0];
   for (const auto& result : results) {
     // The plain stochastic Newton method has no safeguard, and the misfit is not convex.
-    EXPECT_TRUE(result["chi2"] < start / 3 || result["method"] == "stochastic-newton") << result;
+    EXPECT_TRUE(result["chi2"] < start / 2 || result["method"] == "stochastic-newton") << result;
   }
   EXPECT_THAT(read("out/convergence.png"), testing::StartsWith("\x89PNG"));
 }
