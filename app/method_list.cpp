@@ -85,6 +85,7 @@ Tuning tuning_of(const OptimizerSettings& settings) {
           .memory = settings.memory,
           .batch_size = static_cast<std::size_t>(settings.batch_size),
           .first_sigma = settings.first_sigma,
+          .curvature_tolerance = settings.curvature_tolerance,
           .step = settings.step,
           .momentum = settings.momentum};
 }

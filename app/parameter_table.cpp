@@ -156,6 +156,9 @@ std::vector<Parameter> parameter_table(Settings& settings) {
        "The probability that the accuracy is missed."},
       {"Optimizer/Model", Text{&optimizer.model, "hessian|gauss-newton"},
        "The curvature of trust-region and arc."},
+      {"Optimizer/Curvature tolerance", Number{&optimizer.curvature_tolerance, 0, 1e30},
+       "trust-region and arc end only where no curvature is below minus this. 0 is the square root "
+       "of the gradient's tolerance."},
       {"Optimizer/First sigma", Number{&optimizer.first_sigma, 1e-12, 1e30},
        "The weight of the cubic term in the first step of arc."},
       {"Optimizer/Fisher", Text{&optimizer.fisher, "true|empirical"},

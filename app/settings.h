@@ -68,6 +68,7 @@ struct OptimizerSettings {
   int memory = 0;
   int batch_size = 0;
   double first_sigma = 1;
+  double curvature_tolerance = 0;
   double step = 0;
   double momentum = 0;
 };

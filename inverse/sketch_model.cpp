@@ -65,7 +65,8 @@ SketchModel::SketchModel(const ParameterMap& map, const Vector& x, CompactMatrix
 
 double SketchModel::misfit(const Vector& change) const { return Terms(*this, change).value(); }
 
-SketchModel::Step SketchModel::step_towards(double goal, const Smoothness& smoothness) const {
+SketchModel::Step SketchModel::step_towards(double goal, const Smoothness& smoothness,
+                                            Vector memory) const {
   Step result{Vector::Zero(x_.size()), missing, 0};
   for (int iteration = 1; iteration <= n_iterations; ++iteration) {
     Terms current(*this, result.change);
@@ -75,7 +76,7 @@ SketchModel::Step SketchModel::step_towards(double goal, const Smoothness& smoot
     const double aim =
         std::max(0.8 * goal, iteration < n_iterations ? reduction * current.value() : 0);
     RegularizedStep step =
-        regularized_step(current, smoothness, result.change,
+        regularized_step(current, smoothness, result.change + memory,
                          {.misfit = aim, .max_change = map_.trusted_change, .tolerance = 0.3});
     result.weight = step.weight;
     result.cg_iterations += step.cg_iterations;
@@ -84,10 +85,12 @@ SketchModel::Step SketchModel::step_towards(double goal, const Smoothness& smoot
          ++halvings) {
       step.direction /= 2;
     }
-    if (halvings == 5) {
-      break;
+    if (halvings > 0) {
+      memory.setZero();  // undoing earlier steps is then too long a way
     }
-    result.change += step.direction;
+    if (halvings < 5) {
+      result.change += step.direction;
+    }
   }
   return result;
 }

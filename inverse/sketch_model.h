@@ -21,8 +21,8 @@ class SketchModel {
     int cg_iterations;
   };
   /// The smoothest change of x that brings the misfit down to `goal`, as far as a few Gauss-Newton
-  /// iterations on this model get.
-  Step step_towards(double goal, const Smoothness& smoothness) const;
+  /// iterations on this model get. `memory` is an earlier change, whose roughness counts with it.
+  Step step_towards(double goal, const Smoothness& smoothness, Vector memory) const;
   double misfit(const Vector& change) const;
 
  private:

@@ -12,10 +12,12 @@
 namespace ohmlens {
 namespace {
 
-constexpr Index first_size = 4;
+constexpr Index first_size = 4;  // or up to twice that, until it holds `first_share` of the data
+constexpr double first_share = 0.98;
 constexpr Index growth = 2;
 constexpr Index max_size = 32;
 constexpr double reduction = 0.005;  // of the sketched misfit, that a step aims at
+constexpr double memory = 0.5;       // of the earlier steps, whose roughness a step may undo
 constexpr double safe_share = 0.7;   // of the room below the target, that the sketch may take up
 /// A direction that is chosen from noisy residuals holds up to a whole row and column of their
 /// noise. This share of that is left unfitted; with none, large tables give rough models.
@@ -45,6 +47,7 @@ class SketchedDescent {
         smoothness_(smoothness),
         target_(target),
         x_(std::move(start)),
+        start_(x_),
         currents_(misfit.protocol().currents * table.source_scales.asDiagonal()),
         measurements_(misfit.protocol().measurements * table.measurement_scales.asDiagonal()) {
     const Span span = span_of(currents_);
@@ -57,9 +60,14 @@ class SketchedDescent {
     max_size_ = std::min(max_size, check_cost_);
     const Matrix data = in_span(table.values.transpose());
     outside_span_ = (table.values.transpose() - data).squaredNorm();
-    const Directions leading = leading_directions(data, std::min(first_size, max_size_));
-    sources_ = leading.left;
-    receivers_ = leading.right;
+    const Directions leading = leading_directions(data, std::min(2 * first_size, max_size_));
+    Index k = std::min(first_size, max_size_);
+    while (k < leading.left.cols() && (leading.left.leftCols(k).transpose() * data).squaredNorm() <
+                                          first_share * data.squaredNorm()) {
+      ++k;
+    }
+    sources_ = leading.left.leftCols(k);
+    receivers_ = leading.right.leftCols(k);
     here_ = look_at(x_);
     if (!here_.point) {
       throw std::invalid_argument("the start model has no valid conductivities");
@@ -122,8 +130,8 @@ class SketchedDescent {
     const double floor =
         noise(k) * (k + chosen_noise * (rank_ + receivers_.rows())) / receivers_.rows();
     const SketchModel::Step step = model.step_towards(
-        std::max(reduction * ((predicted - observed) * sources_).squaredNorm(), floor),
-        smoothness_);
+        std::max(reduction * ((predicted - observed) * sources_).squaredNorm(), floor), smoothness_,
+        memory * (x_ - start_));
 
     const Matrix earlier_sources = sources_;
     extend(sources_, in_span((predicted - observed).transpose()), std::min(k + growth, max_size_));
@@ -199,6 +207,7 @@ class SketchedDescent {
   const Smoothness& smoothness_;
   double target_;
   Vector x_;
+  Vector start_;
   SparseMatrix currents_;  // both scaled like the table
   SparseMatrix measurements_;
   Matrix span_basis_;  // empty if the sources are independent

@@ -35,6 +35,7 @@ void tune(Schedule& schedule, const Tuning& tuning) { schedule = {tuning.batch_s
 void tune(NonConvexOptions& options, const Tuning& tuning) {
   tune(options.sampling, tuning);
   set(options.max_inner_iterations, tuning.inner_iterations);
+  options.curvature_tolerance = tuning.curvature_tolerance;
   options.curvature = tuning.gauss_newton_model ? Curvature::gauss_newton : Curvature::hessian;
 }
 

@@ -24,6 +24,7 @@ struct Tuning {
   int memory = 0;
   std::size_t batch_size = 0;
   double first_sigma = 0;
+  double curvature_tolerance = 0;
   double step = 0;
   double momentum = 0;
 };

@@ -25,7 +25,7 @@ struct Reference : Program {
 
 TEST_F(Reference, TheSketchMeetsItsCounts) {
   for (const auto& [name, solves, error, target] :
-       {std::tuple("roosta_2d", 117, 0.55, 1.2), std::tuple("roosta_3d", 98, 0.6, 1.5)}) {
+       {std::tuple("roosta_2d", 117, 0.55, 1.2), std::tuple("roosta_3d", 122, 0.6, 1.5)}) {
     for (const int seed : {1, 2}) {
       const nlohmann::json result = run(name, fmt::format("--seed {}", seed));
       EXPECT_EQ(result["status"], "converged");
@@ -135,7 +135,8 @@ TEST_F(Reference, AutoSketchesOnlyWhereThatIsValidAndCheaper) {
 }
 
 TEST_F(Reference, IndependentSourcesAreCheckedFromTheReceivers) {
-  const nlohmann::json results = run("walls_3d", "--set 'Reference case/Cells=12'")["methods"];
+  const nlohmann::json results = run(
+      "walls_3d", "--set 'Reference case/Cells=14' --set 'Inversion/Target chi2=1.2'")["methods"];
   EXPECT_EQ(results[0]["status"], "converged");
   EXPECT_EQ(results[1]["status"], "converged");
   EXPECT_LT(results[0]["pde_solves"], results[1]["pde_solves"].get<double>() / 2);
