@@ -20,8 +20,10 @@ from liblinear import liblinearutil
 from sklearn.linear_model import LogisticRegression
 from sklearn.linear_model._linear_loss import LinearModelLoss
 
+Data = tuple[Any, Any]  # the rows, dense or sparse, and their signs
 
-def load(folder: Path) -> tuple[Any, Any]:
+
+def load(folder: Path) -> Data:
     labels = np.fromfile(folder / "labels")
     values = np.fromfile(folder / "values")
     starts = np.fromfile(folder / "starts", np.int64)
@@ -37,12 +39,12 @@ def report(seconds: float, objective: float) -> None:
     os._exit(0)
 
 
-def time_sklearn(a: Any, y: Any, ridge: float, method: str, target: float, limit: float) -> None:
+def time_sklearn(data: Data, ridge: float, method: str, target: float, limit: float) -> None:
     """The run ends at the first value of the loss that meets the target."""
     lowest = np.inf
 
     def watched(function: Callable[..., Any]) -> Callable[..., Any]:
-        def call(*arguments: Any, **keywords: Any) -> Any:
+        def call(*arguments: object, **keywords: object) -> object:
             nonlocal lowest
             result = function(*arguments, **keywords)
             lowest = min(lowest, float(result[0] if isinstance(result, tuple) else result))
@@ -59,12 +61,13 @@ def time_sklearn(a: Any, y: Any, ridge: float, method: str, target: float, limit
     LinearModelLoss.loss = watched(LinearModelLoss.loss)
     LinearModelLoss.loss_gradient = watched(LinearModelLoss.loss_gradient)
     start = time.perf_counter()
-    model.fit(a, y)
+    model.fit(*data)
     report(time.perf_counter() - start, lowest)
 
 
-def time_liblinear(a: Any, y: Any, ridge: float, method: str, target: float, limit: float) -> None:
+def time_liblinear(data: Data, ridge: float, method: str, target: float, limit: float) -> None:
     """It cannot be watched, so this times the loosest of its tolerances that meets the target."""
+    a, y = data
     problem = liblinearutil.problem(y, scipy.sparse.csr_matrix(a))
     solver = f"-s 0 -m {len(os.sched_getaffinity(0))}" if method == "primal" else "-s 7"
 
@@ -94,7 +97,7 @@ def time_liblinear(a: Any, y: Any, ridge: float, method: str, target: float, lim
 def main() -> None:
     folder, ridge, library, method, target, limit = sys.argv[1:]
     timer = time_sklearn if library == "sklearn" else time_liblinear
-    timer(*load(Path(folder)), float(ridge), method, float(target), float(limit))
+    timer(load(Path(folder)), float(ridge), method, float(target), float(limit))
 
 
 if __name__ == "__main__":
