@@ -13,7 +13,7 @@ namespace ohmlens {
 namespace {
 
 constexpr auto no_table =
-    "Mixtures would be biased here, since the sources do not share their receivers";
+    "Mixtures would be biased here, since the sources do not share their receivers and errors";
 
 std::shared_ptr<const Misfit> misfit_of(const Problem& problem, Sensitivities sensitivities,
                                         bool superposes = true) {
@@ -41,35 +41,36 @@ std::shared_ptr<const DataTable> table_for(Run& run, const Problem& problem, con
   return table ? std::make_shared<DataTable>(std::move(*table)) : nullptr;
 }
 
+Outliers outliers_of(const Settings& settings) {
+  return settings.set_aside_outliers ? Outliers::set_aside : Outliers::keep;
+}
+
 InversionMethod exact(const Problem& problem, const Settings& settings) {
   const auto misfit = misfit_of(problem, Sensitivities::reciprocal);
   return {"gauss-newton", misfit,
           [=, &problem](const Smoothness& smoothness, const FitObserver& observer) {
             return gauss_newton(*misfit, smoothness, problem.start, settings.stopping,
-                                settings.set_aside_outliers ? Outliers::set_aside : Outliers::keep,
-                                observer);
+                                outliers_of(settings), observer);
           }};
 }
 
 InversionMethod sketched(const Problem& problem, const std::shared_ptr<const Misfit>& misfit,
-                         const std::shared_ptr<const DataTable>& table,
-                         const FitStopping& stopping) {
+                         const std::shared_ptr<const DataTable>& table, const Settings& settings) {
   return {"sketched-gauss-newton", misfit,
           [=, &problem](const Smoothness& smoothness, const FitObserver& observer) {
-            return sketched_gauss_newton(*misfit, *table, smoothness, problem.start, stopping,
-                                         observer);
+            return sketched_gauss_newton(*misfit, *table, smoothness, problem.start,
+                                         settings.stopping, outliers_of(settings), observer);
           }};
 }
 
-InversionMethod automatic(const Problem& problem, const Settings& settings) {
+InversionMethod automatic(const Problem& problem, Settings settings) {
   InversionMethod method = exact(problem, settings);
   std::optional<DataTable> table = table_of(method.misfit->whole(), {}, Completion::none);
-  if (!table || !table->is_exact || !sketching_pays(problem.protocol)) {
+  if (!table || !table->is_exact || !sketching_pays(problem.protocol, *table)) {
     return method;
   }
-  // Either way, a fit within 5% of the target will do.
-  return sketched(problem, method.misfit, std::make_shared<DataTable>(std::move(*table)),
-                  {1.05 * settings.stopping.target_chi2, settings.stopping.max_iterations});
+  settings.stopping.target_chi2 *= 1.05;  // either way, a fit within 5% will do
+  return sketched(problem, method.misfit, std::make_shared<DataTable>(std::move(*table)), settings);
 }
 
 InversionMethod subsampled(Run& run, const Problem& problem, const Settings& settings) {
@@ -121,12 +122,12 @@ InversionMethod from_the_suite(const Problem& problem, const std::string& name,
 InversionMethod without_changes(Run& run, const Problem& problem, const std::string& name,
                                 Settings settings) {
   if (name == "auto" || name == "gauss-newton") {
-    return (name == "auto" ? automatic : exact)(problem, settings);
+    return name == "auto" ? automatic(problem, settings) : exact(problem, settings);
   }
   if (name == "sketched-gauss-newton") {
     InversionMethod method = exact(problem, settings);
     if (const auto table = table_for(run, problem, *method.misfit, settings)) {
-      return sketched(problem, method.misfit, table, settings.stopping);
+      return sketched(problem, method.misfit, table, settings);
     }
     run.warn(fmt::format("{}. The sources are only compressed to their span, as in gauss-newton.",
                          no_table));

@@ -11,18 +11,18 @@
 namespace ohmlens {
 namespace {
 
-struct Attempt {
+struct Candidate {
   const InversionMethod* method;
   Fit fit;
   Tally cost;
   std::optional<double> model_error;
 
   /// A converged one with fewer solves, or else a closer fit.
-  bool is_better_than(const Attempt& other) const {
-    const auto rank = [](const Attempt& attempt) {
-      const bool has_converged = attempt.fit.outcome.status == Status::converged;
+  bool is_better_than(const Candidate& other) const {
+    const auto rank = [](const Candidate& candidate) {
+      const bool has_converged = candidate.fit.outcome.status == Status::converged;
       return std::pair(!has_converged,
-                       has_converged ? attempt.cost.solves : attempt.fit.misfit->chi2());
+                       has_converged ? candidate.cost.solves : candidate.fit.misfit->chi2());
     };
     return rank(*this) < rank(other);
   }
@@ -49,25 +49,25 @@ void invert_command(const Settings& settings) {
 
   const SolveCounts& counts = problem.forward->counts();
   Progress progress(run, counts, problem.uncounted, methods.size() > 1);
-  std::optional<Attempt> best;
+  std::optional<Candidate> best;
   nlohmann::ordered_json all;
   for (const InversionMethod& method : methods) {
     progress.begin(method.label);
-    Attempt attempt{&method, method.run(smoothness, std::ref(progress)), progress.cost()};
-    const Status status = attempt.fit.outcome.status;
+    Candidate candidate{&method, method.run(smoothness, std::ref(progress)), progress.cost()};
+    const Status status = candidate.fit.outcome.status;
     all.push_back({{"method", method.label},
                    {"status", name_of(status)},
-                   {"chi2", attempt.fit.misfit->chi2()},
-                   {"iterations", attempt.fit.iterations},
-                   {"pde_solves", attempt.cost.solves},
-                   {"factorizations", attempt.cost.factorizations},
+                   {"chi2", candidate.fit.misfit->chi2()},
+                   {"iterations", candidate.fit.iterations},
+                   {"pde_solves", candidate.cost.solves},
+                   {"factorizations", candidate.cost.factorizations},
                    {"method_seconds", progress.seconds()}});
     if (problem.true_conductivity) {
-      all.back()["model_error"] = attempt.model_error.emplace(
-          model_error(conductivity_of(attempt.fit), *problem.true_conductivity));
+      all.back()["model_error"] = candidate.model_error.emplace(
+          model_error(conductivity_of(candidate.fit), *problem.true_conductivity));
     }
-    if (!best || attempt.is_better_than(*best)) {
-      best = std::move(attempt);
+    if (!best || candidate.is_better_than(*best)) {
+      best = std::move(candidate);
     }
     if (status == Status::interrupted) {
       break;

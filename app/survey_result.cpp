@@ -48,7 +48,9 @@ void finish(Run& run, SurveyResult result, const nlohmann::ordered_json& further
                                     : fmt::format("Simulated {} readings", result.predicted.size());
   if (result.model_error) {
     figures["model_error"] = *result.model_error;
-    report += fmt::format(", model error {:.3f}", *result.model_error);
+    report += std::isnan(*result.model_error)
+                  ? ""
+                  : fmt::format(", model error {:.3f}", *result.model_error);
   }
   report += fmt::format(".\n{} PDE solves and {} factorizations", result.cost.solves,
                         result.cost.factorizations);

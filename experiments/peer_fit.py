@@ -55,7 +55,7 @@ def time_sklearn(data: Data, ridge: float, method: str, target: float, limit: fl
         return call
 
     model = LogisticRegression(
-        C=1 / (ridge * y.size), solver=method, fit_intercept=False, tol=1e-15, max_iter=10**6
+        C=1 / (ridge * data[1].size), solver=method, fit_intercept=False, tol=1e-15, max_iter=10**6
     )
     model.fit(np.array([[-1.0], [1.0]]), [0, 1])  # loads what the first call loads
     LinearModelLoss.loss = watched(LinearModelLoss.loss)

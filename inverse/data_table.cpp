@@ -7,10 +7,12 @@
 namespace ohmlens {
 namespace {
 
+constexpr double max_weight_loss = 2;
 constexpr double max_completed_fraction = 0.55;  // a half, and what chance adds to it
 
 /// Sinkhorn's scaling: each row and column of the scaled variances then has a mean of 1.
-void fit_scales(const Matrix& variances, DataTable& table) {
+/// False if they still differ too much for the table to guide a fit.
+bool fit_scales(const Matrix& variances, DataTable& table) {
   const Matrix is_known = (variances.array() > 0).cast<double>();
   const Vector row_counts = is_known.rowwise().sum();
   const Vector column_counts = is_known.colwise().sum();
@@ -24,6 +26,9 @@ void fit_scales(const Matrix& variances, DataTable& table) {
   table.is_exact = table.is_exact && (scaled.array() - 1).abs().maxCoeff() < 1e-9;
   table.measurement_scales = (rows / variances.size()).cwiseSqrt();
   table.source_scales = columns.cwiseSqrt();
+  // The mean factor by which the table underrates a reading's weight.
+  return (scaled.array() > 0).select(scaled.cwiseInverse(), 0).sum() <
+         max_weight_loss * is_known.sum();
 }
 
 }  // namespace
@@ -61,7 +66,9 @@ std::optional<DataTable> table_of(const Experiment& whole, const std::vector<Pos
       complete_by_superposition(table.values, variances, protocol.currents);
     }
   }
-  fit_scales(variances, table);
+  if (!fit_scales(variances, table)) {
+    return std::nullopt;
+  }
   table.values =
       table.measurement_scales.asDiagonal() * table.values * table.source_scales.asDiagonal();
   return table;

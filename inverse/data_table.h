@@ -27,7 +27,8 @@ struct DataTable {
   bool is_exact = true;
 };
 
-/// None where over half of the table would be missing, or an electrode is both source and receiver.
+/// None where over half of the table would be missing, where an electrode of an incomplete one is
+/// both source and receiver, or where the errors are far from that form.
 std::optional<DataTable> table_of(const Experiment& whole, const std::vector<Position>& electrodes,
                                   Completion completion);
 

@@ -33,14 +33,14 @@ constexpr double max_change = 5;  // of any unknown
 class Descent {
  public:
   Descent(const Misfit& misfit, const Smoothness& smoothness, const Vector& start,
-          const FitStopping& stopping, const FitObserver& observer)
+          const Vector& first_guess, const FitStopping& stopping, const FitObserver& observer)
       : misfit_(misfit),
         smoothness_(smoothness),
         start_(start),
         stopping_(stopping),
         observer_(observer),
-        x_(start),
-        current_(evaluate(start)) {
+        x_(first_guess.size() > 0 ? first_guess : start),
+        current_(evaluate(x_)) {
     if (!current_) {
       throw std::invalid_argument("the start model has no valid conductivities");
     }
@@ -228,8 +228,9 @@ class Descent {
 }  // namespace
 
 Fit gauss_newton(const Misfit& misfit, const Smoothness& smoothness, const Vector& start,
-                 const FitStopping& stopping, Outliers outliers, const FitObserver& observer) {
-  Descent descent(misfit, smoothness, start, stopping, observer);
+                 const FitStopping& stopping, Outliers outliers, const FitObserver& observer,
+                 const Vector& first_guess) {
+  Descent descent(misfit, smoothness, start, first_guess, stopping, observer);
   Outcome outcome = descent.land();
   if (outcome.status == Status::stalled && outliers == Outliers::set_aside &&
       descent.has_outliers()) {

@@ -12,7 +12,9 @@ enum class Outliers { keep, set_aside };
 ///
 /// If that stalls with residuals far beyond the common scatter, a fit with Cauchy's weights tells
 /// the outliers from the readings that they had dragged along, and a last fit leaves them out.
+/// The roughness is always that of the departure from `start`, but a `first_guess` may save steps.
 Fit gauss_newton(const Misfit& misfit, const Smoothness& smoothness, const Vector& start,
-                 const FitStopping& stopping, Outliers outliers, const FitObserver& observer);
+                 const FitStopping& stopping, Outliers outliers, const FitObserver& observer,
+                 const Vector& first_guess = {});
 
 }  // namespace ohmlens

@@ -8,7 +8,7 @@ namespace ohmlens {
 namespace {
 
 constexpr int n_iterations = 4;
-constexpr double reduction = 0.1;  // of the misfit, that one of them aims at
+constexpr double inner_reduction = 0.1;  // of the misfit, that one of them aims at
 
 }  // namespace
 
@@ -74,7 +74,7 @@ SketchModel::Step SketchModel::step_towards(double goal, const Smoothness& smoot
       break;
     }
     const double aim =
-        std::max(0.8 * goal, iteration < n_iterations ? reduction * current.value() : 0);
+        std::max(0.8 * goal, iteration < n_iterations ? inner_reduction * current.value() : 0);
     RegularizedStep step =
         regularized_step(current, smoothness, result.change + memory,
                          {.misfit = aim, .max_change = map_.trusted_change, .tolerance = 0.3});

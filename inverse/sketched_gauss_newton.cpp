@@ -5,7 +5,6 @@
 #include "ohmlens/base/dense.h"
 #include "ohmlens/forward/cross_sensitivities.h"
 #include "ohmlens/forward/superposition.h"
-#include "ohmlens/inverse/gauss_newton.h"
 #include "ohmlens/inverse/sketch_model.h"
 #include "ohmlens/solver/trace.h"
 
@@ -228,7 +227,8 @@ class SketchedDescent {
 
 Fit sketched_gauss_newton(const Misfit& misfit, const DataTable& table,
                           const Smoothness& smoothness, const Vector& start,
-                          const FitStopping& stopping, const FitObserver& observer) {
+                          const FitStopping& stopping, Outliers outliers,
+                          const FitObserver& observer) {
   SketchedDescent descent(misfit, table, smoothness, start, stopping.target_chi2);
   int index = 0;
   bool has_checked = false;
@@ -256,25 +256,31 @@ Fit sketched_gauss_newton(const Misfit& misfit, const DataTable& table,
     iteration = hands_over ? std::nullopt : descent.advance();
   }
 
+  --index;  // the last round made no step
   // That method ends within 5% of its target, on either side.
-  Fit fit = gauss_newton(misfit, smoothness, descent.x(),
-                         {stopping.target_chi2 / 1.05, stopping.max_iterations - index},
-                         Outliers::keep, [&](FitIteration iteration) {
-                           iteration.index += index;
-                           return observer(iteration);
-                         });
+  Fit fit = gauss_newton(
+      misfit, smoothness, start, {stopping.target_chi2 / 1.05, stopping.max_iterations - index},
+      outliers,
+      [&](FitIteration iteration) {
+        iteration.index += index;
+        return observer(iteration);
+      },
+      descent.x());
   fit.iterations += index;
   fit.outcome = fit.misfit->chi2() <= stopping.target_chi2 ? rule_is_met() : fit.outcome;
   return fit;
 }
 
-bool sketching_pays(const Protocol& protocol) {
-  // Either takes about five steps. One solves for both spans in each, the other for its sketches
-  // and then for the smaller span.
+bool sketching_pays(const Protocol& protocol, const DataTable& table) {
+  // Where a few directions hold the data, either takes about five steps. One solves for both spans
+  // in each, the other for its sketches and then for the smaller span.
   const Index sources = span_of(protocol.currents).size();
   const Index receivers = span_of(protocol.measurements).size();
   const Index sketches = 5 * 2 * (first_size + 2 * growth);
-  return 2 * (sketches + std::min(sources, receivers)) < 5 * (sources + receivers);
+  return 2 * (sketches + std::min(sources, receivers)) < 5 * (sources + receivers) &&
+         std::min(sources, receivers) >= 1.5 * max_size &&
+         (table.values * leading_directions(table.values, 2 * first_size).right).squaredNorm() >=
+             first_share * table.values.squaredNorm();
 }
 
 }  // namespace ohmlens

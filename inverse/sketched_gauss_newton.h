@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ohmlens/inverse/data_table.h"
-#include "ohmlens/inverse/fit.h"
+#include "ohmlens/inverse/gauss_newton.h"
 #include "ohmlens/inverse/smoothness.h"
 
 namespace ohmlens {
@@ -11,12 +11,13 @@ namespace ohmlens {
 /// side, where the residual that the other side's fields reveal is largest.
 ///
 /// It converges only on the exact misfit of all readings, at or below the target. If the sketch
-/// cannot get there, `gauss_newton` goes on from its model.
+/// cannot get there, `gauss_newton` takes its model as a first guess, and deals with `outliers`.
 Fit sketched_gauss_newton(const Misfit& misfit, const DataTable& table,
                           const Smoothness& smoothness, const Vector& start,
-                          const FitStopping& stopping, const FitObserver& observer);
+                          const FitStopping& stopping, Outliers outliers,
+                          const FitObserver& observer);
 
 /// Whether it is expected to take under half of the solves of `gauss_newton`.
-bool sketching_pays(const Protocol& protocol);
+bool sketching_pays(const Protocol& protocol, const DataTable& table);
 
 }  // namespace ohmlens

@@ -8,7 +8,7 @@
 namespace ohmlens {
 namespace {
 
-constexpr double least_gain = 0.005;
+constexpr double least_step_gain = 0.005;
 
 /// Compares an estimate from `size` fresh sources with `factor` times what it should not exceed.
 struct Test {
@@ -152,8 +152,10 @@ class SubsampledGaussNewton {
       }
       must_grow = !passes && !cross_validates;
     }
+    const bool gains = length && trial_value < (1 - least_step_gain) * current.value();
+    must_grow = must_grow || (!gains && table_ != nullptr && !table_->is_exact);  // its own minimum
     size_ = std::min(must_grow ? 2 * size_ : size_, misfit_.n_sources());
-    return !sample && !(length && trial_value < (1 - least_gain) * current.value());
+    return !sample && !gains;
   }
 
   const Misfit& misfit_;

@@ -6,8 +6,8 @@
 namespace ohmlens {
 namespace {
 
-constexpr int patience = 50;  // iterations in which chi2 must fall by `least_gain`
-constexpr double least_gain = 0.01;
+constexpr int patience = 50;  // iterations in which chi2 must fall by `least_total_gain`
+constexpr double least_total_gain = 0.01;
 
 /// The misfit of z, where x = start + R^-1/2 z. It solves nothing until it is asked for a number.
 class SmoothedMisfit : public Objective {
@@ -71,7 +71,7 @@ class SmoothedMisfit : public Objective {
     std::unique_ptr<Evaluation> exact() const override {
       return std::make_unique<Terms>(
           owner_.smoothness_, [point = point_, z = z_, &known = owner_.exact_] {
-            const std::shared_ptr<MisfitEvaluation> evaluation = point->all_readings();
+            std::shared_ptr<MisfitEvaluation> evaluation = point->all_readings();
             known.remove_if([](const auto& entry) { return entry.second.expired(); });
             known.emplace_back(z, evaluation);
             return evaluation;
@@ -104,7 +104,7 @@ Fit invert_with_optimizer(const Misfit& misfit, const Smoothness& smoothness, co
     const FitIteration row{
         .index = iteration.index, .chi2 = last->chi2(), .n_sources = misfit.n_sources()};
     const Control control = observer(row);
-    best = row.chi2 < (1 - least_gain) * best.chi2 ? row : best;
+    best = row.chi2 < (1 - least_total_gain) * best.chi2 ? row : best;
     if (row.chi2 <= target_chi2) {
       outcome = rule_is_met();
     } else if (row.index > best.index + patience) {

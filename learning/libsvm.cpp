@@ -155,7 +155,7 @@ bool could_be_title(std::string_view line) {
 /// Joins the pieces of a file.
 class Rows {
  public:
-  explicit Rows(const std::filesystem::path& path) : path_(path) {}
+  explicit Rows(std::filesystem::path path) : path_(std::move(path)) {}
 
   std::string_view after_title(std::string_view text) {
     for (; labels_.empty() && !text.empty(); ++n_lines_) {

@@ -118,7 +118,7 @@ class Regression::Terms : public Evaluation {
   }
 
   /// Multiplies each row by its share of the mean.
-  void weigh(Index first, Products block) const {
+  void weigh(Index first, Products& block) const {
     block *= 1.0 / size_;
     if (sample_ && !sample_->weights.empty()) {
       block.array().colwise() *=
@@ -134,7 +134,8 @@ class Regression::Terms : public Evaluation {
       Vector values = model_.loss_->evaluate(targets(first, z.rows()), z);
       slopes_.middleRows(first, z.rows()) = z;
       weigh(first, z);
-      weigh(first, {values.data(), values.size(), 1});
+      Products column(values.data(), values.size(), 1);
+      weigh(first, column);
       const double sum = values.sum();
       const std::lock_guard lock(mutex);
       sums.emplace_back(first, sum);
@@ -181,7 +182,8 @@ class Regression::Terms : public Evaluation {
   RowMatrix curvatures_of_output(Curvature curvature, Index output) {
     value();
     RowMatrix columns = column_of_curvature(curvature, output, 0, size_);
-    weigh(0, {columns.data(), size_, k_});
+    Products all(columns.data(), size_, k_);
+    weigh(0, all);
     return columns;
   }
 

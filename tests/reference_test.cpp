@@ -161,6 +161,34 @@ TEST_F(Reference, EveryOptimizerThatAppliesLowersTheMisfit) {
   EXPECT_THAT(read("out/convergence.png"), testing::StartsWith("\x89PNG"));
 }
 
+TEST_F(Reference, ASketchOfASurveyFileStillSetsAnOutlierAside) {
+  // Twelve current dipoles, each measured at the same twelve others.
+  std::string plan = "26\n# x z\n";
+  for (int electrode = 0; electrode < 26; ++electrode) {
+    plan += fmt::format("{} 0\n", electrode);
+  }
+  plan += "144\n# a b m n\n";
+  for (int pair = 0; pair < 144; ++pair) {
+    plan += fmt::format("{} {} {} {}\n", 1 + pair / 12 * 2, 3 + pair / 12 * 2, 2 + pair % 12 * 2,
+                        4 + pair % 12 * 2);
+  }
+  write("plan.ohm", plan);
+  ASSERT_EQ(ohmlens("simulate plan.ohm --set 'Model/Layers=100:2, 20'"), 0) << errors();
+  Table clean = table("plan-result/predicted.csv");
+  clean["predicted"][70] += 3;
+  std::string survey = plan.substr(0, plan.find("# a b")) + "# a b m n r err\n";
+  for (int row = 0; row < 144; ++row) {
+    survey += fmt::format("{} {} {} {} {} {}\n", clean["a"][row], clean["b"][row], clean["m"][row],
+                          clean["n"][row], clean["predicted"][row],
+                          0.02 / std::abs(clean["predicted"][row]));
+  }
+  write("spread.ohm", survey);
+  ASSERT_EQ(ohmlens("invert spread.ohm --method sketched-gauss-newton"), 0) << errors();
+  EXPECT_EQ(summary("spread-result")["method"], "sketched-gauss-newton");
+  EXPECT_EQ(summary("spread-result")["status"], "converged");
+  EXPECT_EQ(table("spread-result/predicted.csv")["used"][70], 0);
+}
+
 TEST_F(Reference, MixturesGiveWayToAValidFormOnAProfile) {
   const std::string invert = "invert " + quoted(source_file("experiments/hillside.ohm")) +
                              " --set 'Mesh/Cell size=2' --set 'Inversion/Max iterations=2' ";

@@ -4,29 +4,29 @@
 
 namespace ohmlens {
 
-Summary block_bfgs(const Objective& objective, Vector& start, const BlockBfgsOptions& options,
+Summary block_bfgs(const Objective& objective, Vector& x, const BlockBfgsOptions& options,
                    const Controls& controls) {
   const std::string name = "block-bfgs";
   require_curvature(objective, Curvature::hessian, name);
   require(options.memory > 0 && options.sketch_size > 0, name, "a positive memory and sketch size");
-  const Index size = std::min(options.sketch_size, start.size());
+  const Index size = std::min(options.sketch_size, x.size());
   const auto update = [&, memory = LimitedMemory(options.memory),
-                       sketch = Matrix(Matrix::Zero(start.size(), size)),
-                       count = Index{0}](Vector& x, const Batch& batch) mutable {
-    const Vector direction = -batch.scaled(memory, batch.corrected_gradient(x));
-    x += batch.step * direction;
+                       sketch = Matrix(Matrix::Zero(x.size(), size)),
+                       count = Index{0}](Vector& point, const Batch& batch) mutable {
+    const Vector direction = -batch.scaled(memory, batch.corrected_gradient(point));
+    point += batch.step * direction;
     if (options.is_gaussian) {
-      sketch = normal_matrix(x.size(), size, batch.random);
+      sketch = normal_matrix(point.size(), size, batch.random);
     } else {
       sketch.col(count++ % size) = direction;
     }
     if (count % size == 0) {
       const std::size_t terms =
           options.hessian_sample_size > 0 ? options.hessian_sample_size : batch.terms.ids.size();
-      memory.add(make_secant(sketch, batch.sampled_hessian_times(x, terms, sketch)));
+      memory.add(make_secant(sketch, batch.sampled_hessian_times(point, terms, sketch)));
     }
   };
-  return run_epochs(objective, start, options.schedule, controls,
+  return run_epochs(objective, x, options.schedule, controls,
                     {.name = name, .update = update, .is_variance_reduced = true});
 }
 

@@ -55,46 +55,46 @@ Summary nesterov(const Objective& objective, Vector& x, const Controls& controls
   return run_loop(objective, x, controls, {.step = step, .uses_exact_gradient = false});
 }
 
-Summary sgd(const Objective& objective, Vector& start, const SgdOptions& options,
+Summary sgd(const Objective& objective, Vector& x, const SgdOptions& options,
             const Controls& controls) {
   require(options.momentum >= 0 && options.momentum < 1, "sgd", "a momentum from 0 to below 1");
-  const auto update = [&, velocity = Vector(Vector::Zero(start.size()))](
-                          Vector& x, const Batch& batch) mutable {
-    velocity = options.momentum * velocity - batch.step * batch.gradient(x);
-    x += velocity;
+  const auto update = [&, velocity = Vector(Vector::Zero(x.size()))](Vector& point,
+                                                                     const Batch& batch) mutable {
+    velocity = options.momentum * velocity - batch.step * batch.gradient(point);
+    point += velocity;
   };
-  return run_epochs(objective, start, options.schedule, controls,
+  return run_epochs(objective, x, options.schedule, controls,
                     {.name = "sgd", .update = update, .first_guess_of_step = inverse});
 }
 
-Summary svrg(const Objective& objective, Vector& start, const Schedule& schedule,
+Summary svrg(const Objective& objective, Vector& x, const Schedule& schedule,
              const Controls& controls) {
-  const auto update = [](Vector& x, const Batch& batch) {
-    x -= batch.step * batch.corrected_gradient(x);
+  const auto update = [](Vector& point, const Batch& batch) {
+    point -= batch.step * batch.corrected_gradient(point);
   };
-  return run_epochs(objective, start, schedule, controls,
+  return run_epochs(objective, x, schedule, controls,
                     {.name = "svrg",
                      .update = update,
                      .first_guess_of_step = inverse,
                      .is_variance_reduced = true});
 }
 
-Summary adam(const Objective& objective, Vector& start, const AdamOptions& options,
+Summary adam(const Objective& objective, Vector& x, const AdamOptions& options,
              const Controls& controls) {
   require(options.beta1 >= 0 && options.beta1 < 1 && options.beta2 >= 0 && options.beta2 < 1,
           "adam", "betas from 0 to below 1");
-  const Eigen::ArrayXd zero = Eigen::ArrayXd::Zero(start.size());
-  const auto update = [&, mean = zero, mean_square = zero, k = 0](Vector& x,
+  const Eigen::ArrayXd zero = Eigen::ArrayXd::Zero(x.size());
+  const auto update = [&, mean = zero, mean_square = zero, k = 0](Vector& point,
                                                                   const Batch& batch) mutable {
-    const Eigen::ArrayXd g = batch.gradient(x);
+    const Eigen::ArrayXd g = batch.gradient(point);
     mean += (1 - options.beta1) * (g - mean);
     mean_square += (1 - options.beta2) * (g.square() - mean_square);
     ++k;
-    x.array() -= batch.step / (1 - std::pow(options.beta1, k)) * mean /
-                 ((mean_square / (1 - std::pow(options.beta2, k))).sqrt() + options.epsilon);
+    point.array() -= batch.step / (1 - std::pow(options.beta1, k)) * mean /
+                     ((mean_square / (1 - std::pow(options.beta2, k))).sqrt() + options.epsilon);
   };
   return run_epochs(
-      objective, start, options.schedule, controls,
+      objective, x, options.schedule, controls,
       {.name = "adam", .update = update, .first_guess_of_step = [](double) { return 1e-3; }});
 }
 

@@ -4,17 +4,17 @@
 
 namespace ohmlens {
 
-Summary multibatch_lbfgs(const Objective& objective, Vector& start,
-                         const MultibatchOptions& options, const Controls& controls) {
+Summary multibatch_lbfgs(const Objective& objective, Vector& x, const MultibatchOptions& options,
+                         const Controls& controls) {
   const std::string name = "multibatch-lbfgs";
   require(options.overlap > 0 && options.overlap <= 0.5 && options.memory > 0, name,
           "an overlap above 0 and at most 0.5, and a positive memory");
   // A batch is the last overlap and then the new terms, of which the last form the next overlap.
   const auto update = [&, memory = LimitedMemory(options.memory), overlap = Sample(),
                        overlap_gradient = Vector(),
-                       s = Vector()](Vector& x, const Batch& batch) mutable {
-    const Iterate here(objective, x);
-    Vector sum = Vector::Zero(x.size());
+                       s = Vector()](Vector& point, const Batch& batch) mutable {
+    const Iterate here(objective, point);
+    Vector sum = Vector::Zero(point.size());
     std::size_t count = 0;
     const auto add = [&](const Sample& terms) -> Vector {
       Vector gradient = here.on(terms)->gradient();
@@ -41,9 +41,9 @@ Summary multibatch_lbfgs(const Objective& objective, Vector& start,
     overlap.ids.assign(cut, fresh.end());
     overlap_gradient = add(overlap);
     s = -batch.step * batch.scaled(memory, sum / count);
-    x += s;
+    point += s;
   };
-  return run_epochs(objective, start, options.schedule, controls,
+  return run_epochs(objective, x, options.schedule, controls,
                     {.name = name,
                      .update = update,
                      .batch_size = large_batch_size(require_finite_sum(objective, name))});

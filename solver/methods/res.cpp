@@ -12,25 +12,25 @@ void res_update(Matrix& hessian, const Vector& s, const Vector& y, double delta)
   }
 }
 
-Summary res(const Objective& objective, Vector& start, const ResOptions& options,
+Summary res(const Objective& objective, Vector& x, const ResOptions& options,
             const Controls& controls) {
-  require_square_matrices(4, start.size(), "res");
+  require_square_matrices(4, x.size(), "res");
   const auto* model = dynamic_cast<const LinearModel*>(&objective);
-  const auto update = [&, hessian = Matrix()](Vector& x, const Batch& batch) mutable {
+  const auto update = [&, hessian = Matrix()](Vector& point, const Batch& batch) mutable {
     const double largest = batch.largest_curvature;
     const double delta = options.delta > 0
                              ? options.delta
                              : std::max(model ? model->ridge() / 2 : 0, 1e-6 * largest);
     if (hessian.size() == 0) {
-      hessian = std::max(largest, delta) * Matrix::Identity(x.size(), x.size());
+      hessian = std::max(largest, delta) * Matrix::Identity(point.size(), point.size());
     }
-    const Vector g = batch.gradient(x);
+    const Vector g = batch.gradient(point);
     const Vector s =
         -batch.step * (ShiftedCholesky(hessian).solve(g) + options.gamma / largest * g);
-    x += s;
-    res_update(hessian, s, batch.gradient(x) - g, delta);
+    point += s;
+    res_update(hessian, s, batch.gradient(point) - g, delta);
   };
-  return run_epochs(objective, start, options.schedule, controls,
+  return run_epochs(objective, x, options.schedule, controls,
                     {.name = "res",
                      .update = update,
                      .batch_size = large_batch_size(require_finite_sum(objective, "res")),
