@@ -4,8 +4,10 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <numeric>
 
 #include "ohmlens/app/model_view.h"
+#include "ohmlens/base/parallel.h"
 
 namespace ohmlens {
 namespace {
@@ -30,13 +32,19 @@ double prediction(const Observations& data, const Vector& predicted, Index i) {
 }  // namespace
 
 std::string predicted_csv(const Survey& survey, const Observations& data, const Vector& predicted) {
-  std::string text = "a,b,m,n,observed,predicted,error,used\n";
-  for (Index i = 0; i < predicted.size(); ++i) {
-    append(text, survey.readings[i].electrodes);
-    append(text, {data.values[i], prediction(data, predicted, i), data.errors[i]});
-    text += data.used(i) ? "1\n" : "0\n";
-  }
-  return text;
+  constexpr Index rows_per_part = 4096;
+  std::vector<std::string> parts(predicted.size() / rows_per_part + 1);
+  parallel_ranges(predicted.size(), rows_per_part, [&](Index begin, Index end) {
+    std::string text;
+    for (Index i = begin; i < end; ++i) {
+      append(text, survey.readings[i].electrodes);
+      append(text, {data.values[i], prediction(data, predicted, i), data.errors[i]});
+      text += data.used(i) ? "1\n" : "0\n";
+    }
+    parts[begin / rows_per_part] = std::move(text);
+  });
+  return std::accumulate(parts.begin(), parts.end(),
+                         std::string("a,b,m,n,observed,predicted,error,used\n"));
 }
 
 std::string apparent_csv(const Survey& survey, const Observations& data, const Vector& predicted,
