@@ -21,9 +21,15 @@ constexpr double safe_share = 0.7;   // of the room below the target, that the s
 /// A direction that is chosen from noisy residuals holds up to a whole row and column of their
 /// noise. This share of that is left unfitted; with none, large tables give rough models.
 constexpr double chosen_noise = 0.1;
-constexpr Index n_probes = 8;
-constexpr Index dear_check = 20 * n_probes;  // solves
+constexpr Index n_probes = 10;
+constexpr double probe_margin = 0.2;  // of the room, for their scatter
 constexpr int max_retreats = 4;
+
+Matrix side_by_side(const Matrix& left, const Matrix& right) {
+  Matrix both(left.rows(), left.cols() + right.cols());
+  both.reshaped() << left.reshaped(), right.reshaped();
+  return both;
+}
 
 /// Adds the leading directions of `candidates` that lie outside the orthonormal `basis`.
 void extend(Matrix& basis, const Matrix& candidates, Index size) {
@@ -31,9 +37,7 @@ void extend(Matrix& basis, const Matrix& candidates, Index size) {
   if (count > 0) {
     const Matrix fresh =
         leading_directions(candidates - basis * (basis.transpose() * candidates), count).left;
-    Matrix both(basis.rows(), basis.cols() + fresh.cols());
-    both << basis, fresh;
-    basis = orthonormal_columns(both);
+    basis = orthonormal_columns(side_by_side(basis, fresh));
   }
 }
 
@@ -91,15 +95,21 @@ class SketchedDescent {
     if (!is_promising || (can_afford_step && gain_ > 2 && excess > noise(size()))) {
       return false;
     }
-    return check_cost_ < dear_check || room <= 0 ||
-           probed_chi2() <= target_ - (1 - safe_share) * room;
+    return rank_ < size() + 2 * n_probes || room <= 0 ||
+           probed_chi2() <= target_ - probe_margin * room;
   }
 
   /// What is left then has too high a rank for a sketch, or is noise.
   bool is_stuck() const { return n_slow_steps_ >= 2; }
 
   std::unique_ptr<MisfitEvaluation> check() const {
-    return here_.point->all_readings({table_.source_scales.asDiagonal() * sources_, here_.fields});
+    KnownFields known{side_by_side(sources_, here_.probes), here_.fields};
+    for (std::size_t k = 0; k < here_.probe_fields.size(); ++k) {
+      known.fields[k] = Block(here_.fields[k].matrix().rows(), known.mixtures.cols());
+      known.fields[k].matrix() << here_.fields[k].matrix(), here_.probe_fields[k].matrix();
+    }
+    known.mixtures = table_.source_scales.asDiagonal() * known.mixtures;
+    return here_.point->all_readings(std::move(known));
   }
 
   /// A failed check shows the whole residual.
@@ -118,7 +128,7 @@ class SketchedDescent {
   /// None if no step lowers the misfit of the sketched sources.
   std::optional<FitIteration> advance() {
     const Index k = size();
-    extend(receivers_, here_.residual, k);
+    extend(receivers_, side_by_side(here_.residual, here_.probe_residual), k);
     const Fields adjoints = solve_for(*here_.point, measurements_ * receivers_);
     const ForwardModel& forward = here_.point->system().model();
     const Matrix observed = receivers_.transpose() * table_.values;
@@ -159,6 +169,9 @@ class SketchedDescent {
     std::unique_ptr<MisfitPoint> point;
     Fields fields;
     Matrix residual;
+    Matrix probes;  // the same for random mixtures outside the sketch, if it was probed
+    Fields probe_fields;
+    Matrix probe_residual;
   };
 
   View look_at(const Vector& x, std::unique_ptr<MisfitPoint> point = nullptr) {
@@ -170,12 +183,12 @@ class SketchedDescent {
     return view;
   }
 
-  /// Adds Hutchinson's estimate for the sources outside the sketch.
+  /// Adds Hutchinson's estimate for the sources outside the sketch. A check reuses its solves.
   double probed_chi2() {
-    const Matrix probes = in_span(probes_outside(sources_, n_probes, random_));
-    return outside_span_ + here_.residual.squaredNorm() +
-           residual_of(*here_.point, solve_for(*here_.point, currents_ * probes), probes)
-               .squaredNorm();
+    here_.probes = in_span(probes_outside(sources_, n_probes, random_));
+    here_.probe_fields = solve_for(*here_.point, currents_ * here_.probes);
+    here_.probe_residual = residual_of(*here_.point, here_.probe_fields, here_.probes);
+    return outside_span_ + here_.residual.squaredNorm() + here_.probe_residual.squaredNorm();
   }
 
   Matrix residual_of(const MisfitPoint& point, const Fields& fields, const Matrix& mixtures) const {
