@@ -51,7 +51,7 @@ std::optional<Iterate> descend_towards(const Iterate& from, const Vector& target
 
 double first_gradient_step(const Iterate& start) {
   // Where the tangent reaches 0, which suits a loss; else a step of unit length.
-  const double norm = start.gradient().stableNorm();
+  const double norm = start.gradient().blueNorm();
   return start.value() > 0 ? start.value() / norm / norm : 1 / norm;
 }
 

@@ -41,7 +41,7 @@ class Loop {
         const Vector& gradient = checked_finite(current->gradient());
         const Vector residual = method_.residual ? method_.residual(*current) : gradient;
         iteration.value = current->value() + method_.penalty.value(current->x());
-        iteration.gradient_norm = residual.stableNorm();
+        iteration.gradient_norm = residual.blueNorm();
         iteration.step_norm = (current->x() - x).norm();
         iteration.lower_bound = method_.lower_bound ? method_.lower_bound() : -infinity;
         checked_finite(Eigen::Vector2d(iteration.value, iteration.gradient_norm));

@@ -17,7 +17,7 @@ std::optional<Iterate> gradient_step(const Iterate& from, double& length, double
               {.first_step = length > 0 ? growth * length : first_gradient_step(from),
                .sufficient_decrease = sufficient_decrease});
   if (next) {
-    length = (next->x() - from.x()).stableNorm() / g.stableNorm();
+    length = (next->x() - from.x()).blueNorm() / g.blueNorm();
   }
   return next;
 }
