@@ -32,7 +32,8 @@ std::array<Pixel, 5> rectangle(double left, double right, double top, double bot
 std::string tick_label(double value) { return fmt::format("{:.10g}", value + 0.0); }
 
 void draw_bottom_axis(Figure& figure, const Axis& axis, double row) {
-  for (const double tick : axis.ticks(axis.logarithmic ? 45 : 80)) {
+  const double label_width = 12.0 * tick_label(std::round(axis.high)).size();
+  for (const double tick : axis.ticks(axis.logarithmic ? std::max(45.0, label_width) : 80)) {
     const double column = axis.pixel(tick);
     figure.stroke(std::array{Pixel(column, row), Pixel(column, row + tick_length)});
     figure.text(tick_label(tick), {column, row + 2 * tick_length}, {0.5, 0});

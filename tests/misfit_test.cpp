@@ -156,6 +156,24 @@ TEST_F(SmallSquare, CoverageIsTheResidualsChangePerLogConductivityAndArea) {
   EXPECT_NEAR(coverage_by(Sensitivities::adjoint, {0}).cwiseQuotient(expected).mean(), 1, 0.18);
 }
 
+TEST_F(SmallSquare, AFormedJacobianGivesTheSensitivityExactly) {
+  const Misfit objective = misfit({});
+  const auto whole = std::make_shared<const Experiment>(objective.whole());
+  MisfitEvaluation formed(whole, reciprocal_response(objective.point(x)->system(), whole->protocol),
+                          DataScale::logarithmic, objective.map(), x);
+  Vector expected(64);
+  for (int cell = 0; cell < 64; ++cell) {
+    const auto residuals = [&](double step) {
+      return objective.point(x + step * Vector::Unit(64, cell))->all_readings()->residuals();
+    };
+    expected[cell] = std::sqrt(((residuals(1e-5) - residuals(-1e-5)) / 2e-5).cwiseAbs2().mean()) /
+                     std::exp(x[cell]);
+  }
+  EXPECT_TRUE(formed.sensitivity().isApprox(expected, 1e-5));
+  EXPECT_TRUE(
+      formed.gradient().isApprox(objective.point(x)->subset(all_terms(9))->gradient(), 1e-5));
+}
+
 TEST(ModelError, IsRelativeToTheBestUniformModel) {
   const Eigen::Vector2d truth(1, 100);
   EXPECT_NEAR(model_error(Eigen::Vector2d(10, 10), truth), 1, 1e-12);
