@@ -6,6 +6,7 @@
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/base/parallel.h"
 #include "ohmlens/solver/catalogue.h"
+#include "ohmlens/survey/formats/writers.h"
 
 namespace ohmlens {
 namespace {
@@ -15,6 +16,9 @@ struct Arguments {
   std::string parameter_file;
   std::vector<std::string> assignments;
   std::string output_directory;
+  std::string electrodes;
+  std::string topography;
+  std::string format;
   std::string seed;
   std::string threads;
   std::string method;
@@ -37,6 +41,10 @@ void add_options(CLI::App& app, Arguments& arguments) {
       ->allow_extra_args(false);
   app.add_option("-o,--output", arguments.output_directory, "Output folder (default: NAME-result)")
       ->type_name("DIR");
+  app.add_option("--electrodes", arguments.electrodes, "A table of the electrodes' positions")
+      ->type_name("FILE");
+  app.add_option("--topography", arguments.topography, "A table of terrain points")
+      ->type_name("FILE");
   app.add_option("--method", arguments.method,
                  "The method, or several to compare, between commas (default: auto)")
       ->type_name("NAME");
@@ -68,14 +76,17 @@ Settings settings_of(const std::string& command, const Arguments& arguments,
   for (const std::string& assignment : assignments) {
     set_parameter(assignment, settings);
   }
-  if (arguments.data_files.size() > 1) {
-    throw InputError("this version takes one data file at a time");
-  }
   if (!arguments.data_files.empty()) {
-    settings.data_file = arguments.data_files[0];
+    settings.data.files = arguments.data_files;
   }
-  if (!arguments.output_directory.empty()) {
-    settings.output_directory = arguments.output_directory;
+  if (fits && settings.data.files.size() > 1) {
+    throw InputError("fit takes one data file at a time");
+  }
+  for (const auto& [path, value] :
+       {std::pair(&settings.output_directory, arguments.output_directory),
+        std::pair(&settings.data.electrodes, arguments.electrodes),
+        std::pair(&settings.data.topography, arguments.topography)}) {
+    *path = value.empty() ? *path : value;
   }
   settings.overwrite = settings.overwrite || arguments.overwrite;
   settings.quiet = settings.quiet || arguments.quiet;
@@ -101,7 +112,12 @@ void execute(const std::string& command, const Arguments& arguments, const std::
   }
   set_thread_count(settings.threads);
   if (command == "info") {
-    info_command(settings.data_file, arguments.json);
+    info_command(settings, arguments.json);
+    return;
+  }
+  if (command == "convert") {
+    settings.data.files.pop_back();
+    convert_command(settings, arguments.data_files.back(), arguments.format);
     return;
   }
   if (command != "run") {
@@ -109,9 +125,9 @@ void execute(const std::string& command, const Arguments& arguments, const std::
   }
   if (settings.output_directory.empty()) {
     settings.output_directory =
-        default_folder(command == "run"             ? run_file
-                       : settings.data_file.empty() ? arguments.parameter_file
-                                                    : settings.data_file);
+        default_folder(command == "run"              ? run_file
+                       : settings.data.files.empty() ? arguments.parameter_file
+                                                     : settings.data.first_file());
   }
   (settings.command == "invert" ? invert_command
    : settings.command == "fit"  ? fit_command
@@ -131,7 +147,8 @@ int parse_and_execute(int argc, const char* const* argv) {
     return command;
   };
   add_command("invert", "From a survey file to a model")
-      ->add_option("DATA", arguments.data_files, "The survey, in the unified format");
+      ->add_option("DATA", arguments.data_files,
+                   "The survey in any known format; several files are merged");
   add_command("simulate", "Readings for Model/Layers or Model/Conductivity")
       ->add_option("SURVEY", arguments.data_files, "The survey; it needs only the columns a b m n");
   CLI::App* fit =
@@ -147,6 +164,15 @@ int parse_and_execute(int argc, const char* const* argv) {
   CLI::App* info = add_command("info", "What a file holds, and what is suspect in it");
   info->add_option("DATA", arguments.data_files, "The survey")->required();
   info->add_flag("--json", arguments.json, "Print JSON");
+  CLI::App* convert = add_command("convert", "A survey into another format");
+  convert->add_option("FILES", arguments.data_files, "One or more inputs, then the output")
+      ->required()
+      ->expected(2, -1);
+  convert
+      ->add_option("--format", arguments.format,
+                   "Of the output (default: .ohm unified, .dat res2dinv, protocol.dat r2, .obs "
+                   "ubc, .srv e4d, .csv csv)")
+      ->transform(CLI::IsMember(writable_formats(), CLI::ignore_case));
   add_command("parameters", "Every parameter with its default and meaning, as a .prm file");
   try {
     app.parse(argc, argv);

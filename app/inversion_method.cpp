@@ -17,7 +17,8 @@ constexpr auto no_table =
 
 std::shared_ptr<const Misfit> misfit_of(const Problem& problem, Sensitivities sensitivities,
                                         bool superposes = true) {
-  return std::make_shared<Misfit>(*problem.forward, problem.protocol, problem.data, problem.map,
+  return std::make_shared<Misfit>(*problem.forward, problem.protocol, problem.fitted.data,
+                                  problem.map,
                                   MisfitOptions{problem.scale, sensitivities, superposes});
 }
 

@@ -75,11 +75,9 @@ void invert_command(const Settings& settings) {
   }
 
   const Fit& fit = best->fit;
-  for (const Index reading : fit.outliers) {
-    problem.data.flaws[reading] = Flaw::outlier;
-  }
-  SurveyResult result{problem.survey, problem.data, problem.geometric_factors,
-                      fit.misfit->predicted(), fit.outcome};
+  problem.fitted.set_aside(fit.outliers, Flaw::outlier, problem.rows);
+  SurveyResult result{problem.survey, problem.rows, problem.geometric_factors,
+                      problem.fitted.for_rows(fit.misfit->predicted()), fit.outcome};
   result.iterations = fit.iterations;
   result.cost = best->cost;
   result.model_error = best->model_error;

@@ -12,7 +12,7 @@
 #include "ohmlens/learning/generated_data.h"
 #include "ohmlens/learning/libsvm.h"
 #include "ohmlens/learning/regression.h"
-#include "ohmlens/survey/text_table.h"
+#include "ohmlens/survey/formats/text_table.h"
 
 namespace ohmlens {
 namespace {
@@ -22,14 +22,15 @@ LearningProblem regression_problem(Run& run) {
   const FitSettings& fit = settings.fit;
   const GeneratedSettings& size = settings.generated;
   const bool is_file = fit.problem == "file";
-  Dataset data = is_file ? read_libsvm(settings.data_file)
+  Dataset data = is_file ? read_libsvm(settings.data.first_file())
                          : generate_classes({size.rows, size.features, size.density, size.condition,
                                              static_cast<std::uint64_t>(settings.seed)});
   run.note(data.notes);
   const Index n = data.features.n_rows();
   const Index d = data.features.n_columns();
-  LearningProblem problem{is_file ? valid_utf8(std::filesystem::path(settings.data_file).filename())
-                                  : fmt::format("Generated classes, {} x {}", n, d)};
+  LearningProblem problem{
+      is_file ? valid_utf8(std::filesystem::path(settings.data.first_file()).filename())
+              : fmt::format("Generated classes, {} x {}", n, d)};
   problem.ridge = fit.ridge.value_or(fit.l1 > 0 ? 0 : 1.0 / n);
   static const std::map<std::string, LossKind> losses{{"logistic", LossKind::logistic},
                                                       {"softmax", LossKind::softmax},
@@ -38,7 +39,7 @@ LearningProblem regression_problem(Run& run) {
   try {
     regression = std::make_unique<Regression>(std::move(data), losses.at(fit.loss), problem.ridge);
   } catch (const InputError& error) {
-    throw InputError(is_file ? settings.data_file : problem.title, error.what());
+    throw InputError(is_file ? settings.data.first_file() : problem.title, error.what());
   }
   run.note({fmt::format("{} rows and {} features; {} loss with a ridge of {:.6g}.", n, d, fit.loss,
                         problem.ridge)});
@@ -88,7 +89,7 @@ LearningProblem auto_encoder_problem(const Settings& settings, Random& random) {
 LearningProblem learning_problem(Run& run) {
   const Settings& settings = run.settings();
   const FitSettings& fit = settings.fit;
-  if ((fit.problem == "file") == settings.data_file.empty()) {
+  if ((fit.problem == "file") == settings.data.files.empty()) {
     throw InputError(fit.problem == "file"
                          ? "fit needs a LIBSVM file, or a generated Fit/Problem"
                          : "there is a data file, but Fit/Problem is " + fit.problem);

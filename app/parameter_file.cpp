@@ -10,7 +10,7 @@
 #include "ohmlens/app/parameter_table.h"
 #include "ohmlens/app/spelling.h"
 #include "ohmlens/base/input_error.h"
-#include "ohmlens/survey/text_table.h"
+#include "ohmlens/survey/formats/text_table.h"
 
 namespace ohmlens {
 namespace {
@@ -48,7 +48,58 @@ class NumberOrWord : public patterns::Double {
   std::string word_;
 };
 
+// The .prm syntax has no way to keep a # from starting a comment, and commas separate files.
+constexpr std::array escapes{std::pair("#", "%23"), std::pair(",", "%2C")};
+
+std::string escaped(std::string path) {
+  for (const auto& [mark, code] : escapes) {
+    boost::replace_all(path, mark, code);
+  }
+  return path;
+}
+
 struct Binder {
+  std::filesystem::path folder;  // that paths are relative to
+
+  /// A parameter file is read from within its folder.
+  static bool exists(const std::string& path) {
+    std::error_code ignored;
+    return std::filesystem::exists(path, ignored);
+  }
+
+  std::string resolved(std::string path) const {
+    boost::trim(path);
+    if (path.size() > 1 && path.front() == '"' && path.back() == '"') {
+      path = path.substr(1, path.size() - 2);
+    }
+    for (const auto& [mark, code] : escapes) {
+      if (!exists(path)) {
+        boost::replace_all(path, code, mark);
+      }
+    }
+    return path.empty() ? "" : (folder / path).string();
+  }
+
+  Binding operator()(const Parameter::Path& path) const {
+    return {patterns::Anything().clone(), "", escaped(*path.value),
+            [*this, path](const std::string& text) { *path.value = resolved(text); }};
+  }
+  Binding operator()(const Parameter::Paths& paths) const {
+    std::vector<std::string> texts;
+    std::ranges::transform(*paths.values, std::back_inserter(texts), escaped);
+    return {patterns::Anything().clone(), "", boost::join(texts, ", "),
+            [*this, paths](const std::string& text) {
+              std::vector<std::string> names{text};
+              if (!exists(boost::trim_copy_if(text, boost::is_any_of("\"")))) {
+                boost::split(names, text, boost::is_any_of(","));
+              }
+              std::erase(names, "");
+              paths.values->clear();
+              for (const std::string& name : names) {
+                paths.values->push_back(resolved(name));
+              }
+            }};
+  }
   Binding operator()(const Parameter::OptionalNumber& number) const {
     return {NumberOrWord(number).clone(),
             fmt::format("{}, or a number from {} to {}", number.word, number.least, number.most),
@@ -78,9 +129,9 @@ std::string section_of(const std::string& key) {
 /// deal.II's ParameterHandler, bound to a Settings, with errors in the user's terms.
 class Parameters {
  public:
-  explicit Parameters(Settings& settings) {
+  explicit Parameters(Settings& settings, const std::filesystem::path& folder = "") {
     for (const Parameter& parameter : parameter_table(settings)) {
-      const Binding binding = std::visit(Binder(), parameter.target);
+      const Binding binding = std::visit(Binder{folder}, parameter.target);
       const std::string section = section_of(parameter.key);
       const std::string name = parameter.key.substr(parameter.key.find('/') + 1);
       if (!section.empty()) {
@@ -91,7 +142,13 @@ class Parameters {
           name, binding.value, *binding.pattern,
           parameter.meaning +
               (binding.allowed.empty() ? "" : " Allowed: " + binding.allowed + "."));
-      handler_.add_action(name, binding.assign);
+      // deal.II runs an action once on the present value, which must not be resolved again.
+      const auto is_first = std::make_shared<bool>(true);
+      handler_.add_action(name, [is_first, assign = binding.assign](const std::string& text) {
+        if (!std::exchange(*is_first, false)) {
+          assign(text);
+        }
+      });
       if (!section.empty()) {
         handler_.leave_subsection();
       }
@@ -199,31 +256,13 @@ class WorkingDirectory {
   std::filesystem::path previous_ = std::filesystem::current_path();
 };
 
-// The .prm syntax has no way to keep a # from starting a comment.
-constexpr auto escaped_hash = "%23";
-
 }  // namespace
 
 void read_parameter_file(const std::filesystem::path& file, Settings& settings) {
   const std::string text = read_text(file);
   const std::filesystem::path folder = file.parent_path();
-  std::string data_file = std::exchange(settings.data_file, "");
-  std::string output_directory = std::exchange(settings.output_directory, "");
-  {
-    const WorkingDirectory scope(folder.empty() ? "." : folder);  // for `include` lines
-    Parameters(settings).parse(file, text);
-  }
-  const auto resolve = [&](std::string& path, const std::string& before) {
-    if (path.size() > 1 && path.front() == '"' && path.back() == '"') {
-      path = path.substr(1, path.size() - 2);
-    }
-    if (!path.empty() && !std::filesystem::exists(folder / path)) {
-      boost::replace_all(path, escaped_hash, "#");
-    }
-    path = path.empty() ? before : (folder / path).string();
-  };
-  resolve(settings.data_file, data_file);
-  resolve(settings.output_directory, output_directory);
+  const WorkingDirectory scope(folder.empty() ? "." : folder);  // for `include` lines
+  Parameters(settings, folder).parse(file, text);
 }
 
 void set_parameter(const std::string& assignment, Settings& settings) {
@@ -236,9 +275,6 @@ void set_parameter(const std::string& assignment, Settings& settings) {
   Parameters(settings).set(boost::trim_copy(assignment.substr(0, equals)), value);
 }
 
-std::string format_parameters(Settings settings) {
-  boost::replace_all(settings.data_file, "#", escaped_hash);
-  return Parameters(settings).print();
-}
+std::string format_parameters(Settings settings) { return Parameters(settings).print(); }
 
 }  // namespace ohmlens

@@ -13,6 +13,8 @@ std::vector<Parameter> parameter_table(Settings& settings) {
   using Integer = Parameter::Bounded<int>;
   using Optional = Parameter::OptionalNumber;
   using Text = Parameter::Text;
+  using Path = Parameter::Path;
+  DataSettings& data = settings.data;
   ReferenceSettings& reference = settings.reference;
   SamplingSettings& sampling = settings.sampling;
   FitSettings& fit = settings.fit;
@@ -24,11 +26,29 @@ std::vector<Parameter> parameter_table(Settings& settings) {
        "Of simulated noise, generated data and all sampling."},
       {"Threads", Integer{&settings.threads, 0, 4096}, "0 uses every core."},
 
-      {"Data/File", Text{&settings.data_file},
-       "The survey, in the unified format; for `fit`, a LIBSVM file."},
-      {"Data/Relative error", Number{&settings.relative_error, 0, 1},
-       "A fraction that replaces the file's errors. With 0 the file's errors hold, and without "
-       "those 3%, plus 100 microvolts where the current is known."},
+      {"Data/File", Parameter::Paths{&data.files},
+       "The survey in any known format, or several files between commas that make one survey. For "
+       "`fit`, a LIBSVM file."},
+      {"Data/Electrodes", Path{&data.electrodes},
+       "A table of x, y and z, and perhaps label, buried and remote, that gives or replaces the "
+       "positions."},
+      {"Data/Topography", Path{&data.topography},
+       "A table of distance and height, or of x, y and z. Electrodes without heights take them "
+       "from it."},
+      {"Data/Distances", Text{&data.distances, "auto|tape|horizontal"},
+       "Whether x in these tables is measured along the ground. auto goes by the table's header or "
+       "flag; failing that, terrain for an instrument's file is along the ground, and all else "
+       "horizontal."},
+      {"Data/Relative error", Number{&data.relative_error, 0, 1},
+       "A fraction that replaces all other errors. With 0 they come from the file or from its "
+       "reciprocals, and else are 3%, plus 100 microvolts where the current is known."},
+      {"Data/Max error", Optional{&data.max_error, 0, 1, "none"},
+       "Sets aside the readings whose stated error, stacking scatter or reciprocal difference is "
+       "above this fraction."},
+      {"Data/Max geometric factor", Optional{&data.max_factor, 0, 1e30, "none"},
+       "Sets aside the readings whose factor is larger than this in size, in m."},
+      {"Data/Exclude electrodes", Text{&data.excluded_electrodes},
+       "Sets aside the readings on these electrodes, numbered as in predicted.csv: `3, 17-20`."},
 
       {"Model/Layers", Text{&settings.layers},
        "The true model of a synthetic run, as resistivity:thickness in ohm m and m from the top, "
@@ -183,7 +203,7 @@ std::vector<Parameter> parameter_table(Settings& settings) {
        "Of a method with sampled gradients. With 0 it is found from the data."},
       {"Optimizer/Momentum", Number{&optimizer.momentum, 0, 0.9999}, "Of sgd."},
 
-      {"Output/Directory", Text{&settings.output_directory},
+      {"Output/Directory", Path{&settings.output_directory},
        "If empty, NAME-result in the current folder, after the data file or, for `run`, the "
        "parameter file."},
       {"Output/Overwrite", &settings.overwrite, "Whether an earlier result may be replaced."},

@@ -27,8 +27,15 @@ struct Parameter {
     std::string choices;  // separated by |; empty for any text
   };
 
+  struct Path {
+    std::string* value;
+  };
+  struct Paths {
+    std::vector<std::string>* values;
+  };
+
   std::string key;  // Section/Key
-  std::variant<Bounded<double>, Bounded<int>, OptionalNumber, Text, bool*> target;
+  std::variant<Bounded<double>, Bounded<int>, OptionalNumber, Text, Path, Paths, bool*> target;
   std::string meaning;
 };
 

@@ -1,22 +1,28 @@
 #include "ohmlens/app/problem.h"
 
 #include "ohmlens/app/simulation.h"
+#include "ohmlens/app/survey_input.h"
 #include "ohmlens/app/true_model.h"
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/base/memory.h"
 #include "ohmlens/forward/profile_forward.h"
 #include "ohmlens/inverse/appraisal.h"
-#include "ohmlens/survey/unified.h"
+#include "ohmlens/survey/distant_poles.h"
+#include "ohmlens/survey/findings.h"
 
 namespace ohmlens {
 
 Survey read_survey(Run& run) {
-  if (run.settings().data_file.empty()) {
-    throw InputError("no survey is given; name a file, or set Data/File");
+  Survey survey = load_survey(run.settings());
+  run.say(
+      fmt::format("{}: {} format, {} electrodes, {} readings{}.", survey.file, survey.format,
+                  survey.electrodes.size(), survey.readings.size(),
+                  survey.parts.empty() ? "" : fmt::format(" in {} files", survey.parts.size())));
+  require_positions(survey);
+  idealize_side_poles(survey);
+  for (const std::string& warning : survey.warnings) {
+    run.warn(warning);
   }
-  Survey survey = read_unified(run.settings().data_file);
-  run.say(fmt::format("{}: {} electrodes, {} readings.", survey.file, survey.electrodes.size(),
-                      survey.readings.size()));
   run.note(survey.notes);
   return survey;
 }
@@ -48,12 +54,13 @@ Problem profile_problem(Run& run) {
   if (!survey.has_values()) {
     if (!settings.has_model()) {
       throw InputError(survey.file, survey.readings[0].line,
-                       "the readings have no values; the header needs r, rhoa, or u and i");
+                       survey.has(&Reading::polarization)
+                           ? "the file holds only IP values; name the file of resistances too"
+                           : "the readings have no values; the header needs r, rhoa, or u and i");
     }
     run.note({"The file has no values, so they are simulated."});
     problem.survey = simulate_survey(run, survey, profile).survey;
   }
-  problem.protocol = protocol_of(survey);
   problem.domain = profile_domain(profile, survey, settings.mesh);
   if (settings.has_model()) {
     const Ground ground = true_ground(settings);
@@ -63,17 +70,21 @@ Problem profile_problem(Run& run) {
   }
   problem.forward =
       forward_model(run, discretize_profile(problem.domain, profile, survey),
-                    std::ssize(electrodes_in(problem.protocol)), std::ssize(survey.readings));
+                    std::ssize(electrodes_in_use(survey)), std::ssize(survey.readings));
   problem.geometric_factors = geometric_factors(*problem.forward, profile, survey);
-  problem.data = observations_of(survey, problem.geometric_factors, settings.relative_error);
-  run.note(problem.data.notes);
-  if (problem.data.n_used() == 0) {
-    throw InputError(survey.file, survey.readings[0].line,
-                     "no reading is usable; the first: " + describe(problem.data.flaws[0]));
+  problem.rows = observations_of(survey, problem.geometric_factors, screening_of(settings, survey));
+  run.note(problem.rows.notes);
+  if (problem.rows.n_used() == 0) {
+    throw InputError(
+        survey.file, survey.readings[0].line,
+        fmt::format("no reading is usable; the first: {}", describe(problem.rows.flaws[0])));
   }
+  problem.fitted = DistinctReadings(survey, problem.rows);
+  problem.protocol = protocol_of(problem.fitted.survey);
+  run.note(problem.fitted.data.notes);
   problem.start =
       Vector::Constant(problem.domain.parameter_mesh.n_cells(),
-                       std::log(median_conductivity(problem.data, problem.geometric_factors)));
+                       std::log(median_conductivity(problem.rows, problem.geometric_factors)));
   return problem;
 }
 

@@ -1,14 +1,16 @@
 #pragma once
 
 #include "ohmlens/app/run.h"
+#include "ohmlens/survey/distinct_readings.h"
 
 namespace ohmlens {
 
 /// Everything that an inversion starts from.
 struct Problem {
   Survey survey;
-  Protocol protocol;
-  Observations data;
+  Observations rows;  // one for each of the survey's readings
+  DistinctReadings fitted;
+  Protocol protocol;  // of the fitted readings
   std::optional<Profile> profile;
   Domain domain;
   std::unique_ptr<ForwardModel> forward;

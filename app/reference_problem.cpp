@@ -17,7 +17,7 @@ Problem reference_problem(Run& run) {
   const bool is_square = reference.name == "square";
   const int dimension = is_square ? 2 : 3;
   const int side = reference.cells > 0 ? reference.cells : is_square ? 64 : 16;
-  if (settings.conductivity.empty() || !settings.data_file.empty()) {
+  if (settings.conductivity.empty() || !settings.data.files.empty()) {
     throw InputError("a reference case needs Model/Conductivity, and takes no data file");
   }
   if (side < 4 || side % 2 != 0 || reference.lower_bound >= reference.upper_bound) {
@@ -51,17 +51,18 @@ Problem reference_problem(Run& run) {
 
   // At the cube's corner sources, a finer grid's data would differ by far more than the noise.
   const Vector on_own_grid = simulate(*problem.forward, problem.protocol, truth);
-  problem.data = with_uniform_noise(
+  problem.rows = with_uniform_noise(
       is_square ? simulate(ForwardModel(discretize(box_domain(2, side, 2, electrodes), 1)),
                            problem.protocol, truth)
                 : on_own_grid,
       reference.noise, settings.seed);
-  leave_out(problem.data, reference.missing, settings.seed);
+  leave_out(problem.rows, reference.missing, settings.seed);
   run.note(
       {fmt::format("Reference case: {} sources and {} receivers, with data from {} grid. The true "
                    "model has a chi2 of {:.3f}.",
                    problem.protocol.currents.cols(), problem.protocol.measurements.cols(),
-                   is_square ? "a finer" : "the same", problem.data.chi2(on_own_grid))});
+                   is_square ? "a finer" : "the same", problem.rows.chi2(on_own_grid))});
+  problem.fitted = DistinctReadings(problem.rows);
   problem.uncounted = Tally::of(problem.forward->counts());
   return problem;
 }

@@ -16,9 +16,10 @@ namespace fs = std::filesystem;
 
 constexpr auto summary = "summary.json";
 /// Not simulated.ohm: it is the input of later runs, so an inversion in the same folder keeps it.
-constexpr std::array result_files{summary,           "model.vtu",     "model.csv",   "model.png",
-                                  "predicted.csv",   "apparent.csv",  "history.csv", "weights.csv",
-                                  "convergence.png", "parameters.prm"};
+constexpr std::array result_files{summary,         "model.vtu",     "model.csv",
+                                  "model.png",     "predicted.csv", "apparent.csv",
+                                  "history.csv",   "weights.csv",   "convergence.png",
+                                  "set_aside.csv", "parameters.prm"};
 
 void write_file(const fs::path& path, const std::string& contents) {
   std::ofstream stream(path, std::ios::binary);
@@ -70,11 +71,19 @@ void ResultFolder::refuse_to_replace(const std::string& name) const {
 }
 
 void ResultFolder::write(const std::map<std::string, std::string>& files) const {
-  const fs::path staging = folder_ / fmt::format(".partial-{}", getpid());
+  for (const auto& [name, contents] : files) {
+    refuse_to_replace(name);
+  }
+  // The summary goes first and comes last, so a folder that has one holds one whole result.
+  replace_files(folder_, files, {result_files.begin(), result_files.end()}, summary);
+}
+
+void replace_files(const fs::path& folder, const std::map<std::string, std::string>& files,
+                   const std::vector<std::string>& outdated, const std::string& last) {
+  const fs::path staging = folder / fmt::format(".partial-{}", getpid());
   fs::create_directories(staging);
   try {
     for (const auto& [name, contents] : files) {
-      refuse_to_replace(name);
       write_file(staging / name, contents);
     }
   } catch (...) {
@@ -82,16 +91,15 @@ void ResultFolder::write(const std::map<std::string, std::string>& files) const 
     fs::remove_all(staging, ignored);
     throw;
   }
-  // The summary goes first and comes last, so a folder that has one holds one whole result.
-  for (const char* name : result_files) {
-    fs::remove(folder_ / name);
+  for (const std::string& name : outdated) {
+    fs::remove(folder / name);
   }
   for (const auto& [name, contents] : files) {
-    if (name != summary) {
-      fs::rename(staging / name, folder_ / name);
+    if (name != last) {
+      fs::rename(staging / name, folder / name);
     }
   }
-  fs::rename(staging / summary, folder_ / summary);
+  fs::rename(staging / last, folder / last);
   fs::remove(staging);
 }
 

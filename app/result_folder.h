@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <map>
 #include <string>
+#include <vector>
 
 namespace ohmlens {
 
@@ -22,5 +23,11 @@ class ResultFolder {
   std::filesystem::path folder_;
   bool overwrite_;
 };
+
+/// Writes all the files aside, then removes the outdated ones and moves the new ones in, `last`
+/// last.
+void replace_files(const std::filesystem::path& folder,
+                   const std::map<std::string, std::string>& files,
+                   const std::vector<std::string>& outdated, const std::string& last);
 
 }  // namespace ohmlens

@@ -12,9 +12,12 @@ namespace {
 
 /// The settings that repeat the run from anywhere, without endangering its result.
 Settings for_repetition(Settings settings) {
-  if (!settings.data_file.empty()) {
-    settings.data_file = std::filesystem::absolute(settings.data_file).string();
-  }
+  const auto make_absolute = [](std::string& path) {
+    path = path.empty() ? path : std::filesystem::absolute(path).string();
+  };
+  std::ranges::for_each(settings.data.files, make_absolute);
+  make_absolute(settings.data.electrodes);
+  make_absolute(settings.data.topography);
   settings.output_directory.clear();
   settings.overwrite = false;
   return settings;

@@ -10,6 +10,20 @@
 
 namespace ohmlens {
 
+struct DataSettings {
+  std::vector<std::string> files;
+  std::string electrodes;
+  std::string topography;
+  std::string distances = "auto";
+  double relative_error = 0;
+  std::optional<double> max_error;
+  std::optional<double> max_factor;
+  std::string excluded_electrodes;
+
+  /// Empty without a file.
+  std::string first_file() const { return files.empty() ? "" : files[0]; }
+};
+
 struct ReferenceSettings {
   std::string name = "none";
   int cells = 0;
@@ -79,8 +93,7 @@ struct Settings {
   int seed = 1;
   int threads = 0;
 
-  std::string data_file;
-  double relative_error = 0;
+  DataSettings data;
 
   std::string layers;
   std::string conductivity;

@@ -5,12 +5,13 @@
 #include "ohmlens/app/commands.h"
 #include "ohmlens/app/problem.h"
 #include "ohmlens/app/simulation.h"
+#include "ohmlens/app/survey_input.h"
 #include "ohmlens/app/survey_result.h"
 #include "ohmlens/app/true_model.h"
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/forward/profile_forward.h"
 #include "ohmlens/inverse/synthetic.h"
-#include "ohmlens/survey/unified.h"
+#include "ohmlens/survey/formats/writers.h"
 
 namespace ohmlens {
 
@@ -28,6 +29,7 @@ Simulation simulate_survey(Run& run, const Survey& survey, const Profile& profil
   const Vector noisy = with_noise(simulation.readings,
                                   settings.noise * simulation.readings.cwiseAbs(), settings.seed);
   simulation.survey = survey;
+  simulation.survey.polarization_unit.clear();
   for (Index i = 0; i < noisy.size(); ++i) {
     const double factor = simulation.geometric_factors[i];
     simulation.survey.readings[i] = {
@@ -36,7 +38,8 @@ Simulation simulate_survey(Run& run, const Survey& survey, const Profile& profil
         .apparent_resistivity = factor * noisy[i],
         .geometric_factor = factor,
         .relative_error = settings.noise > 0 ? settings.noise : missing,
-        .line = survey.readings[i].line};
+        .line = survey.readings[i].line,
+        .part = survey.readings[i].part};
   }
   return simulation;
 }
@@ -46,18 +49,19 @@ void simulate_command(const Settings& settings) {
   if (settings.reference.name != "none") {
     throw InputError("a reference case makes its own readings; invert it instead");
   }
-  if (std::error_code ignored; std::filesystem::equivalent(
-          settings.data_file, std::filesystem::path(settings.output_directory) / "simulated.ohm",
-          ignored)) {
-    throw InputError(settings.data_file,
-                     "the result would replace this survey; choose another folder with -o");
+  for (const std::string& file : settings.data.files) {
+    if (std::error_code ignored; std::filesystem::equivalent(
+            file, std::filesystem::path(settings.output_directory) / "simulated.ohm", ignored)) {
+      throw InputError(file, "the result would replace this survey; choose another folder with -o");
+    }
   }
   const Survey survey = read_survey(run);
   const Profile profile = profile_of(survey);
   run.note(profile.notes);
   const Simulation simulation = simulate_survey(run, survey, profile);
-  const Observations data = observations_of(survey.has_values() ? survey : simulation.survey,
-                                            simulation.geometric_factors, settings.relative_error);
+  const Observations data =
+      observations_of(survey.has_values() ? survey : simulation.survey,
+                      simulation.geometric_factors, screening_of(settings, survey));
   const Mesh mesh = simulation.ground.domain.model_mesh();
   const Outcome outcome{Status::converged, "the readings were simulated"};
   SurveyResult result{survey, data, simulation.geometric_factors, simulation.readings, outcome};

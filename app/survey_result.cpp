@@ -5,6 +5,7 @@
 
 #include "ohmlens/app/tables.h"
 #include "ohmlens/base/parallel.h"
+#include "ohmlens/survey/findings.h"
 
 namespace ohmlens {
 
@@ -12,10 +13,20 @@ void finish(Run& run, SurveyResult result, const nlohmann::ordered_json& further
   for (const std::string& note : set_aside_notes(result.data, result.survey)) {
     run.warn(note);
   }
+  const bool is_inversion = run.settings().command == "invert";
+  nlohmann::ordered_json set_aside = nlohmann::ordered_json::object();
+  for (const auto& [flaw, count] : count_flaws(result.data)) {
+    set_aside[name_of(flaw)] = count;
+  }
+  std::vector<int> suspects;
+  for (const SuspectElectrode& suspect :
+       suspect_electrodes(result.data, result.survey, is_inversion ? result.predicted : Vector())) {
+    run.warn(describe(suspect, result.survey));
+    suspects.push_back(suspect.electrode + 1);
+  }
   const double chi2 = result.data.chi2(result.predicted);
   const char* status = name_of(result.outcome.status);
   const std::string name = valid_utf8(std::filesystem::path(result.survey.file).filename());
-  const bool is_inversion = run.settings().command == "invert";
   const std::string title = is_inversion ? fmt::format("{}:  χ² = {:.2f}, {}", name, chi2, status)
                                          : fmt::format("{}:  the simulated model", name);
   auto& files = result.files;
@@ -28,6 +39,9 @@ void finish(Run& run, SurveyResult result, const nlohmann::ordered_json& further
     files["model.vtu"] = model_vtu(result.model);
     files["model.csv"] = model_csv(result.model);
     files["predicted.csv"] = predicted_csv(result.survey, result.data, result.predicted);
+    if (!set_aside.empty()) {
+      files["set_aside.csv"] = set_aside_csv(result.survey, result.data);
+    }
     if (result.geometric_factors.size() > 0) {
       files["apparent.csv"] =
           apparent_csv(result.survey, result.data, result.predicted, result.geometric_factors);
@@ -42,6 +56,8 @@ void finish(Run& run, SurveyResult result, const nlohmann::ordered_json& further
                                  {"coverage_solves", result.coverage_solves},
                                  {"readings", result.predicted.size()},
                                  {"readings_used", result.data.n_used()},
+                                 {"set_aside", set_aside},
+                                 {"suspect_electrodes", suspects},
                                  {"parameters", result.model.mesh.n_cells()}};
   std::string report = is_inversion ? fmt::format("Status {}: chi2 {:.3f} after {} iterations",
                                                   status, chi2, result.iterations)

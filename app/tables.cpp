@@ -8,6 +8,7 @@
 
 #include "ohmlens/app/model_view.h"
 #include "ohmlens/base/parallel.h"
+#include "ohmlens/survey/findings.h"
 
 namespace ohmlens {
 namespace {
@@ -45,6 +46,18 @@ std::string predicted_csv(const Survey& survey, const Observations& data, const 
   });
   return std::accumulate(parts.begin(), parts.end(),
                          std::string("a,b,m,n,observed,predicted,error,used\n"));
+}
+
+std::string set_aside_csv(const Survey& survey, const Observations& data) {
+  std::string text = "reading,file,line,a,b,m,n,reason\n";
+  for (Index i = 0; i < data.values.size(); ++i) {
+    if (const Reading& reading = survey.readings[i]; !data.used(i)) {
+      text += fmt::format("{},{},{},", i + 1, reading.part + 1, reading.line);
+      append(text, reading.electrodes);
+      text += fmt::format("{}\n", name_of(data.flaws[i]));
+    }
+  }
+  return text;
 }
 
 std::string apparent_csv(const Survey& survey, const Observations& data, const Vector& predicted,

@@ -13,4 +13,7 @@ std::string predicted_csv(const Survey& survey, const Observations& data, const 
 std::string apparent_csv(const Survey& survey, const Observations& data, const Vector& predicted,
                          const Vector& factors);
 
+/// The readings that are not used, each with its place in the files and its reason.
+std::string set_aside_csv(const Survey& survey, const Observations& data);
+
 }  // namespace ohmlens

@@ -14,7 +14,13 @@ class InputError : public std::runtime_error {
   InputError(const std::string& file, const std::string& cause)
       : InputError(fmt::format("{}: {}", file, cause)) {}
   InputError(const std::string& file, int line, const std::string& cause)
-      : InputError(fmt::format("{}:{}: {}", file, line, cause)) {}
+      : std::runtime_error(fmt::format("{}:{}: {}", file, line, cause)), line_(line) {}
+
+  /// 0 if the fault has none.
+  int line() const { return line_; }
+
+ private:
+  int line_ = 0;
 };
 
 }  // namespace ohmlens

@@ -92,7 +92,7 @@ Wavenumbers wavenumbers_for(const std::vector<Reading>& readings,
   double greatest = 0;
   for (const Reading& reading : readings) {
     if (is_measurable(reading.electrodes, electrodes)) {
-      const std::vector<PolePair> pairs = pole_pairs(reading.electrodes);
+      const PolePairs pairs(reading.electrodes);
       // Layers act through images beyond the array. Differences cancel the farthest; poles do not.
       const double reach = pairs.size() == 1 ? 100 : 6;
       for (const PolePair& pair : pairs) {

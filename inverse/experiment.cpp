@@ -4,13 +4,16 @@ namespace ohmlens {
 
 Experiment whole_experiment(const Protocol& protocol, const Observations& data) {
   const Index count = data.values.size();
-  const auto n_used = static_cast<double>(data.n_used());
-  Experiment whole{protocol, Vector::Zero(count), Vector::Ones(count), Vector::Zero(count)};
+  const bool is_merged = data.counts.size() > 0;
+  const double n_used = is_merged ? data.counts.sum() : static_cast<double>(data.n_used());
+  Experiment whole{protocol, Vector::Zero(count), Vector::Ones(count), Vector::Zero(count),
+                   data.variances};
   for (Index i = 0; i < count; ++i) {
     if (data.used(i)) {
       whole.observed[i] = data.values[i];
       whole.errors[i] = data.errors[i];
-      whole.weights[i] = 1 / (n_used * data.errors[i] * data.errors[i]);
+      whole.weights[i] =
+          (is_merged ? data.counts[i] : 1) / (n_used * data.errors[i] * data.errors[i]);
     }
   }
   return whole;
@@ -35,7 +38,8 @@ Experiment source_subset(const Experiment& whole, const Sample& sample) {
     }
   }
   return {protocol, whole.observed(rows), whole.errors(rows),
-          whole.weights(rows) * static_cast<double>(n_sources) / static_cast<double>(size)};
+          whole.weights(rows) * static_cast<double>(n_sources) / static_cast<double>(size),
+          whole.variances.size() > 0 ? Vector(whole.variances(rows)) : Vector()};
 }
 
 }  // namespace ohmlens

@@ -12,6 +12,8 @@ struct Experiment {
   Vector observed;
   Vector errors;
   Vector weights;
+  /// Of the rows that were merged into each reading; it adds to the residual^2. Empty for none.
+  Vector variances;
 };
 
 /// All readings, weighted so that the misfit is a mean over those used.

@@ -40,10 +40,14 @@ MisfitEvaluation::MisfitEvaluation(std::shared_ptr<const Experiment> experiment,
   }
 }
 
-double MisfitEvaluation::value() { return weights_.dot(residuals_.cwiseAbs2()); }
+double MisfitEvaluation::of_merged_rows() const {
+  return experiment_->variances.size() > 0 ? weights_.dot(experiment_->variances) : 0;
+}
+
+double MisfitEvaluation::value() { return weights_.dot(residuals_.cwiseAbs2()) + of_merged_rows(); }
 
 double MisfitEvaluation::chi2() const {
-  return weights_.dot((predicted() - experiment_->observed).cwiseAbs2());
+  return weights_.dot((predicted() - experiment_->observed).cwiseAbs2()) + of_merged_rows();
 }
 
 Vector MisfitEvaluation::residuals() const {

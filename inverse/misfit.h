@@ -54,6 +54,8 @@ class MisfitEvaluation : public Evaluation {
   Vector sensitivity();
 
  private:
+  /// The part of the misfit that no model changes.
+  double of_merged_rows() const;
   Vector pulls() const { return 2 * weights_.array() * slopes_.array() * residuals_.array(); }
 
   std::shared_ptr<const Experiment> experiment_;

@@ -137,7 +137,7 @@ std::function<bool(const Position&)> sides_and_bottom(const Mesh& mesh) {
 
 Domain profile_domain(const Profile& profile, const Survey& survey, const MeshOptions& options,
                       double top_thickness) {
-  const std::vector<int> in_use = electrodes_in(protocol_of(survey));
+  const std::vector<int> in_use = electrodes_in_use(survey);
   const ElectrodeLine line(profile, in_use);
   const double spacing = line.typical_spacing();
   const double length = profile.length();

@@ -1,6 +1,11 @@
 ohmlens_layer(survey
-  SOURCES columns.cpp geometric_factor.cpp observations.cpp profile.cpp protocol.cpp
-          reference_survey.cpp survey.cpp terrain.cpp text_table.cpp
-          unified_reader.cpp unified_writer.cpp
+  SOURCES distant_poles.cpp distinct_readings.cpp draping.cpp errors.cpp findings.cpp
+          geometric_factor.cpp height_field.cpp load.cpp merge.cpp observations.cpp placement.cpp
+          profile.cpp protocol.cpp reference_survey.cpp repeats.cpp survey.cpp terrain.cpp
+          formats/columns.cpp formats/e4d.cpp formats/electrode_registry.cpp formats/geotomo.cpp
+          formats/layouts.cpp formats/lund.cpp formats/named_readings.cpp formats/named_table.cpp
+          formats/quantities.cpp formats/r2.cpp formats/recognition.cpp formats/res2dinv.cpp
+          formats/res3dinv.cpp formats/side_tables.cpp formats/sting.cpp formats/text_table.cpp
+          formats/ubc.cpp formats/unified.cpp formats/writers.cpp
   PUBLIC ohmlens::base
-  PRIVATE Boost::headers)
+  PRIVATE Boost::headers CGAL::CGAL)

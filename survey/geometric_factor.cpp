@@ -3,6 +3,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "ohmlens/survey/distant_poles.h"
+
 namespace ohmlens {
 
 double flat_geometric_factor(const Quadrupole& electrodes, const std::vector<Position>& positions) {
@@ -11,7 +13,7 @@ double flat_geometric_factor(const Quadrupole& electrodes, const std::vector<Pos
   }
   double sum = 0;
   double magnitude = 0;
-  for (const auto [source, receiver, sign] : pole_pairs(electrodes)) {
+  for (const auto [source, receiver, sign] : PolePairs(electrodes)) {
     const double term = 1 / (positions[source] - positions[receiver]).norm();
     sum += sign * term;
     magnitude += term;
@@ -25,6 +27,13 @@ Vector flat_geometric_factors(const Survey& survey) {
     factors[i] = flat_geometric_factor(survey.readings[i].electrodes, survey.electrodes);
   }
   return factors;
+}
+
+Vector estimated_factors(const Survey& survey) {
+  const Vector factors = flat_geometric_factors(survey);
+  const bool is_surface_line = survey.has_positions() && !survey.has_buried_electrodes() &&
+                               direction_of_line(spread_of(survey), survey.electrodes);
+  return is_surface_line ? factors : Vector(factors.array().isNaN().select(factors, infinity));
 }
 
 bool is_interleaved(const Quadrupole& electrodes, const std::vector<Position>& positions) {

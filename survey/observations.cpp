@@ -5,48 +5,30 @@
 
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/base/statistics.h"
+#include "ohmlens/survey/errors.h"
+#include "ohmlens/survey/formats/electrode_registry.h"
 #include "ohmlens/survey/geometric_factor.h"
 
 namespace ohmlens {
 namespace {
 
-constexpr double default_relative_error = 0.03;
-constexpr double default_voltage_error = 100e-6;
-constexpr double least_relative_error = 1e-6;
-
-double stated_error(const Reading& reading, double resistance) {
-  const auto or_zero = [](double error) { return std::isfinite(error) ? std::abs(error) : 0.0; };
-  return or_zero(reading.relative_error * resistance) + or_zero(reading.absolute_error);
+/// Instruments and scripts write 9999 and the like for no value.
+bool is_a_value(const Reading& reading, double resistance) {
+  const auto is_placeholder = [](double value) {
+    return std::abs(value) > 9000 && is_run_of_nines(value);
+  };
+  return std::abs(resistance) > 1e-15 && std::abs(resistance) < 1e15 &&
+         !is_placeholder(reading.resistance) &&
+         (std::isnormal(reading.resistance) || !is_placeholder(reading.apparent_resistivity));
 }
 
-double default_error(const Reading& reading, double resistance) {
-  return default_relative_error * std::abs(resistance) +
-         (std::isnormal(reading.current) ? default_voltage_error / std::abs(reading.current) : 0);
-}
-
-void refuse_errors_in_percent(const Survey& survey) {
-  std::vector<double> errors;
-  for (const Reading& reading : survey.readings) {
-    if (std::isfinite(reading.relative_error)) {
-      errors.push_back(reading.relative_error);
-    }
-  }
-  if (const double typical = median(errors); typical >= 0.5) {
-    throw InputError(
-        survey.file, survey.readings[0].line,
-        fmt::format("the typical error is {:g}, which as a fraction is {:g}%; name the "
-                    "column \"err/%\" or \"err/Ohm\", or set Data/Relative error",
-                    typical, 100 * typical));
-  }
-}
-
-void refuse_conflicting_units(const Survey& survey, const Vector& factors) {
+void refuse_conflicting_units(const Survey& survey) {
   std::vector<double> ratios;
-  for (Index i = 0; i < factors.size(); ++i) {
-    const Reading& reading = survey.readings[i];
-    const double ratio = std::abs(factors[i] * reading.resistance / reading.apparent_resistivity);
-    if (std::isnormal(ratio)) {
-      ratios.push_back(ratio);
+  for (const Reading& reading : survey.readings) {
+    if (const double ratio = reading.resistance / reading.apparent_resistivity;
+        std::isnormal(ratio)) {
+      const double factor = flat_geometric_factor(reading.electrodes, survey.electrodes);
+      ratios.push_back(std::isnormal(factor) ? std::abs(factor * ratio) : 1);
     }
   }
   // Terrain explains a factor below 2; a wrong unit or a nominal electrode spacing gives more.
@@ -59,90 +41,151 @@ void refuse_conflicting_units(const Survey& survey, const Vector& factors) {
   }
 }
 
+/// The largest voltage is a limit if it is a round number that different currents reach, or that
+/// stands far above the rest.
+void mark_overflows(Observations& data, const Survey& survey) {
+  const auto voltage = [&](Index i) {
+    return data.used(i) ? std::abs(data.values[i] * survey.readings[i].current) : missing;
+  };
+  double highest = 0;
+  for (Index i = 0; i < data.values.size(); ++i) {
+    highest = std::fmax(highest, voltage(i));
+  }
+  const double digits = highest / std::pow(10, std::floor(std::log10(highest)) - 1);
+  if (!(highest >= 1 && std::abs(digits - std::round(digits)) < 2e-4 * digits)) {
+    return;
+  }
+  std::vector<Index> at_limit;
+  double next = 0;
+  bool currents_differ = false;
+  for (Index i = 0; i < data.values.size(); ++i) {
+    if (voltage(i) > (1 - 1e-4) * highest) {
+      at_limit.push_back(i);
+      currents_differ = currents_differ ||
+                        std::abs(data.values[i] / data.values[at_limit[0]]) > 1.01 ||
+                        std::abs(data.values[i] / data.values[at_limit[0]]) < 0.99;
+    } else {
+      next = std::fmax(next, voltage(i));
+    }
+  }
+  if (next > 0 &&
+      ((currents_differ && at_limit.size() > 2) || (highest > 9.9 && highest > 5 * next))) {
+    std::ranges::for_each(at_limit, [&](Index i) { data.flaws[i] = Flaw::overflow; });
+  }
+}
+
 /// Some programs store magnitudes, or flip a whole array. The factor then gives the sign.
-void restore_signs(Observations& data, const Vector& factors) {
-  for (const double sign : {1, -1}) {
+void restore_signs(Observations& data, const Survey& survey, const Vector& factors) {
+  struct Votes {
     Index n_readings = 0;
     Index n_opposite = 0;
-    for (Index i = 0; i < factors.size(); ++i) {
-      if (data.used(i) && factors[i] * sign > 0) {
-        ++n_readings;
-        n_opposite += data.values[i] * sign < 0 ? 1 : 0;
-      }
+    bool is_reversed() const { return n_opposite > 0.8 * n_readings; }
+  };
+  std::vector<Votes> votes(2 * std::max<std::size_t>(1, survey.parts.size()));
+  const auto votes_of = [&](Index i) -> Votes& {
+    return votes[2 * survey.readings[i].part + (factors[i] < 0 ? 1 : 0)];
+  };
+  for (Index i = 0; i < factors.size(); ++i) {
+    if (data.used(i) && std::isfinite(factors[i])) {
+      ++votes_of(i).n_readings;
+      votes_of(i).n_opposite += static_cast<Index>(data.values[i] * factors[i] < 0);
     }
-    if (n_opposite > 0.8 * n_readings) {
-      data.values = (factors.array() * sign > 0).select(-data.values, data.values);
-      data.notes.push_back(
-          fmt::format("{} of the {} readings with a {} geometric factor had the other sign, so all "
-                      "of these were reversed.",
-                      n_opposite, n_readings, sign > 0 ? "positive" : "negative"));
+  }
+  for (Index i = 0; i < factors.size(); ++i) {
+    data.values[i] *= std::isfinite(factors[i]) && votes_of(i).is_reversed() ? -1 : 1;
+  }
+  for (std::size_t kind = 0; kind < votes.size(); ++kind) {
+    if (votes[kind].is_reversed()) {
+      data.notes.push_back(fmt::format(
+          "{} of the {} readings{} with a {} geometric factor had the other sign, so all of these "
+          "were reversed.",
+          votes[kind].n_opposite, votes[kind].n_readings,
+          survey.parts.empty() ? "" : " of " + survey.parts[kind / 2],
+          kind % 2 == 0 ? "positive" : "negative"));
     }
   }
 }
 
 /// Whether only extreme contrasts could turn the reading's apparent resistivity negative.
-bool has_firm_sign(const Survey& survey, Index reading, double flat_factor, double factor) {
-  const double weakening = factor / flat_factor;  // of the voltage, by the terrain
-  return weakening > 0 && weakening < 3 &&
-         !is_interleaved(survey.readings[reading].electrodes, survey.electrodes);
+bool has_firm_sign(const Quadrupole& electrodes, const Survey& survey, double factor) {
+  // How much the terrain weakens the voltage.
+  const double weakening = factor / flat_geometric_factor(electrodes, survey.electrodes);
+  return weakening > 0 && weakening < 3 && !is_interleaved(electrodes, survey.electrodes);
 }
 
-void assign_errors(Observations& data, const Survey& survey, double relative_error) {
-  if (relative_error > 0) {
-    data.errors = relative_error * data.values.cwiseAbs();
-    data.notes.push_back(fmt::format("Errors: {:g}%, as set.", 100 * relative_error));
-    return;
+void apply_filters(Observations& data, const Survey& survey, const Vector& factors,
+                   const Screening& screening) {
+  std::vector<char> is_excluded(survey.electrodes.size() + 1);
+  for (const int electrode : screening.excluded_electrodes) {
+    is_excluded.at(electrode + 1) = 1;
   }
-  refuse_errors_in_percent(survey);
-  Index n_default = 0;
-  for (Index i = 0; i < data.values.size(); ++i) {
-    data.errors[i] = stated_error(survey.readings[i], data.values[i]);
-    if (data.errors[i] == 0) {
-      data.errors[i] = default_error(survey.readings[i], data.values[i]);
-      n_default += data.used(i);
+  for (Index i = 0; i < factors.size(); ++i) {
+    const Reading& reading = survey.readings[i];
+    const double size = std::abs(data.values[i]);
+    if (!data.used(i)) {
+      continue;
+    }
+    if (std::ranges::any_of(reading.electrodes.all(),
+                            [&](int e) { return is_excluded[e + 1] != 0; })) {
+      data.flaws[i] = Flaw::excluded_electrode;
+    } else if (screening.max_factor &&
+               std::abs(std::isinf(factors[i])
+                            ? flat_geometric_factor(reading.electrodes, survey.electrodes)
+                            : factors[i]) > *screening.max_factor) {
+      data.flaws[i] = Flaw::large_factor;
+    } else if (screening.max_error && std::fmax(stated_error(reading, size) / size,
+                                                reading.scatter) > *screening.max_error) {
+      data.flaws[i] = Flaw::large_error;
+    } else if (data.values[i] * factors[i] < 0 &&
+               has_firm_sign(reading.electrodes, survey, factors[i])) {
+      data.flaws[i] = Flaw::wrong_sign;
     }
   }
-  const std::string rule = "3%, plus 100 µV where the current is known";
-  data.notes.push_back(
-      n_default == data.n_used() ? fmt::format("Errors: {}.", rule)
-      : n_default == 0           ? "Errors: from the file."
-                       : fmt::format("Errors: from the file; for the {} readings without one, {}.",
-                                     n_default, rule));
+}
+
+/// Of two readings that disagree, both go, since either may be the bad one. Of more, those go that
+/// are far from their median.
+void compare_repeats(Observations& data, const Repeats& repeats, std::optional<double> max_error) {
+  constexpr double max_deviations = 3.5;  // from the middle: five of their difference
+  constexpr double tolerated = 0.025;     // whatever the errors
+  std::vector<int> rows;
+  std::vector<double> values;
+  std::vector<double> errors;
+  for (int group = 0; group < repeats.size(); ++group) {
+    if (repeats[group].size() < 2) {
+      continue;
+    }
+    rows.clear();
+    values.clear();
+    errors.clear();
+    for (const int row : repeats[group]) {
+      if (data.used(row)) {
+        rows.push_back(row);
+        values.push_back(repeats.sign(row) * data.values[row]);
+        errors.push_back(data.errors[row]);
+      }
+    }
+    if (rows.size() < 2) {
+      continue;
+    }
+    const auto middle_of = [](std::vector<double>& list) {
+      std::ranges::sort(list);
+      return (list[list.size() / 2] + list[(list.size() - 1) / 2]) / 2;
+    };
+    const double middle = middle_of(values);
+    const double limit = std::max(max_deviations * middle_of(errors), tolerated * std::abs(middle));
+    for (const int row : rows) {
+      const double departure = std::abs(repeats.sign(row) * data.values[row] - middle);
+      if (max_error && (rows.size() == 2 ? 2 : 1) * departure > *max_error * std::abs(middle)) {
+        data.flaws[row] = Flaw::large_error;
+      } else if (departure > limit) {
+        data.flaws[row] = Flaw::contradicted;
+      }
+    }
+  }
 }
 
 }  // namespace
-
-std::string describe(Flaw flaw) {
-  switch (flaw) {
-    case Flaw::not_measurable:
-      return "two electrodes coincide, or a whole pair is remote";
-    case Flaw::marked_invalid:
-      return "marked invalid in the file";
-    case Flaw::no_value:
-      return "zero, missing or out of all range";
-    case Flaw::wrong_sign:
-      return "negative apparent resistivity";
-    case Flaw::outlier:
-      return "outliers, more than five times the common scatter from the model";
-    default:
-      return "used";
-  }
-}
-
-std::vector<std::string> set_aside_notes(const Observations& data, const Survey& survey) {
-  std::vector<std::string> notes;
-  using enum Flaw;
-  for (const Flaw flaw : {not_measurable, marked_invalid, no_value, wrong_sign, outlier}) {
-    if (const auto first = std::ranges::find(data.flaws, flaw); first != data.flaws.end()) {
-      const int line = survey.readings[first - data.flaws.begin()].line;  // 0 in a generated survey
-      notes.push_back(fmt::format("Set aside {} of {} readings{}: {}.",
-                                  std::ranges::count(data.flaws, flaw), data.flaws.size(),
-                                  line > 0 ? fmt::format(", the first on line {}", line) : "",
-                                  describe(flaw)));
-    }
-  }
-  return notes;
-}
 
 Index Observations::n_used() const { return std::ranges::count(flaws, Flaw::none); }
 
@@ -154,28 +197,28 @@ double Observations::chi2(const Vector& predicted) const {
   return sum / static_cast<double>(n_used());
 }
 
-Observations observations_of(const Survey& survey, const Vector& factors, double relative_error) {
+Observations observations_of(const Survey& survey, const Vector& factors,
+                             const Screening& screening) {
   const Index count = std::ssize(survey.readings);
   Observations data{Vector(count), Vector(count)};
   for (Index i = 0; i < count; ++i) {
     const Reading& reading = survey.readings[i];
-    const double size = std::abs(data.values[i] = resistance_of(reading, survey.electrodes));
-    data.flaws.push_back(std::isnan(factors[i])           ? Flaw::not_measurable
-                         : !reading.valid                 ? Flaw::marked_invalid
-                         : !(size > 1e-15 && size < 1e15) ? Flaw::no_value
-                                                          : Flaw::none);
+    data.values[i] = resistance_of(reading, survey.electrodes);
+    data.flaws.push_back(std::isnan(factors[i])                 ? Flaw::not_measurable
+                         : !reading.valid                       ? Flaw::marked_invalid
+                         : !is_a_value(reading, data.values[i]) ? Flaw::no_value
+                                                                : Flaw::none);
   }
-  const Vector flat_factors = flat_geometric_factors(survey);
-  refuse_conflicting_units(survey, flat_factors);
-  restore_signs(data, factors);
-  for (Index i = 0; i < count; ++i) {
-    if (data.used(i) && data.values[i] * factors[i] < 0 &&
-        has_firm_sign(survey, i, flat_factors[i], factors[i])) {
-      data.flaws[i] = Flaw::wrong_sign;
-    }
+  if (survey.has_positions() &&
+      std::isfinite(factors.array().isNaN().select(infinity, factors.cwiseAbs()).minCoeff())) {
+    refuse_conflicting_units(survey);
   }
-  assign_errors(data, survey, relative_error);
-  data.errors = data.errors.cwiseMax(least_relative_error * data.values.cwiseAbs());
+  mark_overflows(data, survey);
+  restore_signs(data, survey, factors);
+  apply_filters(data, survey, factors, screening);
+  const Repeats repeats(survey.readings);
+  assign_errors(data, survey, repeats, screening.relative_error);
+  compare_repeats(data, repeats, screening.max_error);
   return data;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "ohmlens/survey/survey.h"
@@ -7,9 +8,19 @@
 namespace ohmlens {
 
 /// Why a reading is set aside.
-enum class Flaw { none, not_measurable, marked_invalid, no_value, wrong_sign, outlier };
-
-std::string describe(Flaw flaw);
+enum class Flaw : char {
+  none,
+  not_measurable,
+  marked_invalid,
+  no_value,
+  overflow,
+  excluded_electrode,
+  large_factor,
+  large_error,
+  wrong_sign,
+  contradicted,
+  outlier
+};
 
 /// What is to be fitted: one entry for each reading of a survey.
 struct Observations {
@@ -17,6 +28,9 @@ struct Observations {
   Vector errors;  // standard deviations, ohm
   std::vector<Flaw> flaws;
   std::vector<std::string> notes;  // what was assumed
+  /// Where an entry is the mean of several rows: how many, and their variance about it. Else empty.
+  Vector counts;
+  Vector variances;
 
   bool used(Index reading) const { return flaws[reading] == Flaw::none; }
   Index n_used() const;
@@ -24,13 +38,16 @@ struct Observations {
   double chi2(const Vector& predicted) const;
 };
 
-/// For each flaw that occurs: how many readings have it, and where the first is.
-std::vector<std::string> set_aside_notes(const Observations& data, const Survey& survey);
+struct Screening {
+  double relative_error = 0;         // if positive, it replaces all other errors
+  std::optional<double> max_error;   // as a fraction
+  std::optional<double> max_factor;  // m
+  std::vector<int> excluded_electrodes;
+};
 
-/// The resistances and errors of a surface survey with the given geometric factors. A positive
-/// `relative_error` replaces the file's errors; with neither, the error is 3%, plus 100 microvolts
-/// where the current is known.
+/// The resistances, errors and flaws of a survey's readings. `factors` are their geometric factors:
+/// NaN for a reading that is not measurable, and infinite where nothing is known of its sign.
 Observations observations_of(const Survey& survey, const Vector& factors,
-                             double relative_error = 0);
+                             const Screening& screening = {});
 
 }  // namespace ohmlens

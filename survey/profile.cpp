@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "ohmlens/base/input_error.h"
-#include "ohmlens/base/statistics.h"
-#include "ohmlens/survey/protocol.h"
+#include "ohmlens/survey/distant_poles.h"
+#include "ohmlens/survey/height_field.h"
 #include "ohmlens/survey/terrain.h"
 
 namespace ohmlens {
@@ -17,28 +17,6 @@ constexpr double highest_ground = 9000;  // m; a larger y is a northing
 [[noreturn]] void refuse(const Survey& survey, const std::string& layout) {
   throw InputError(survey.file,
                    layout + "; this version models one line of electrodes on the ground surface");
-}
-
-/// Takes out and returns the one or two electrodes that lie far from all others.
-std::vector<int> take_distant_poles(std::vector<int>& in_use, const std::vector<Position>& places) {
-  if (in_use.size() < 6) {
-    return {};
-  }
-  Position middle;
-  for (int axis = 0; axis < 3; ++axis) {
-    std::vector<double> values(in_use.size());
-    std::ranges::transform(in_use, values.begin(), [&](int i) { return places[i][axis]; });
-    middle[axis] = median(values);
-  }
-  const auto distance = [&](int i) { return (places[i] - middle).norm(); };
-  std::ranges::sort(in_use, {}, distance);
-  const double radius = distance(in_use[in_use.size() - 3]);
-  std::vector<int> distant;
-  for (; radius > 0 && distance(in_use.back()) > 4 * radius; in_use.pop_back()) {
-    distant.push_back(in_use.back());
-  }
-  std::ranges::sort(in_use);
-  return distant;
 }
 
 /// pyGIMLi keeps the heights of a profile in y and leaves z at zero. The other reading of such a
@@ -93,6 +71,29 @@ Position to_section(const Profile& profile, const Position& point) {
 
 double offset_of(const Profile& profile, const Position& point) {
   return (point - profile.to_user(to_section(profile, point))).norm();
+}
+
+/// Points on the line as they are; of points that cover an area, the heights along the line.
+Polyline section_through(std::vector<Position> points, const Profile& profile) {
+  const auto is_on_line = [&](const Position& point) {
+    return offset_of(profile, point) <=
+           max_offset * std::max(profile.length(), (point - profile.origin).norm());
+  };
+  if (std::ranges::all_of(points, is_on_line)) {
+    std::ranges::for_each(points, [&](Position& point) { point = to_section(profile, point); });
+    return {points};
+  }
+  const HeightField field(points);
+  Polyline section;
+  const double step = profile.mean_spacing() / 2;
+  for (double x = -5 * profile.length(); x < 6 * profile.length();
+       x += std::max({step, -0.1 * x, 0.1 * (x - profile.length())})) {
+    const Position place = profile.to_user({x, 0, 0});
+    if (field.covers(place, step)) {
+      section.points.emplace_back(x, field.height_at(place) - profile.origin.z(), 0);
+    }
+  }
+  return section;
 }
 
 /// Strings the electrodes of the line into the terrain, and checks that they do form one line.
@@ -169,15 +170,16 @@ bool Profile::is_flat() const {
 }
 
 Profile profile_of(const Survey& survey) {
-  if (survey.buried) {
-    refuse(survey, "the electrodes have depths, so they are buried");
+  require_positions(survey);
+  if (survey.has_buried_electrodes()) {
+    refuse(survey, "some electrodes are buried or under water");
   }
-  Profile profile{.line = electrodes_in(protocol_of(survey))};
+  Profile profile{.line = electrodes_in_use(survey)};
   if (profile.line.empty()) {
     throw InputError(survey.file, survey.readings[0].line,
                      "no reading has its electrodes at distinct positions");
   }
-  const std::vector<int> distant_poles = take_distant_poles(profile.line, survey.electrodes);
+  const std::vector<int> distant_poles = take_distant_poles(profile.line, survey.electrodes, 4);
   std::vector<Position> places = survey.electrodes;
   std::vector<Position> topography = survey.topography;
   if (has_heights_in_y(survey, profile.line)) {
@@ -200,8 +202,7 @@ Profile profile_of(const Survey& survey) {
   }
 
   if (!topography.empty()) {
-    std::ranges::for_each(topography, [&](Position& point) { point = to_section(profile, point); });
-    apply_topography(profile, {topography}, survey.file);
+    apply_topography(profile, section_through(topography, profile), survey.file);
   }
   // Unused electrodes know the terrain too, unless they are placeholders or lie elsewhere.
   Polyline unused;

@@ -3,20 +3,24 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ohmlens/base/input_error.h"
+
 namespace ohmlens {
 
-bool Survey::has_values() const {
-  return std::ranges::any_of(readings, [](const Reading& reading) {
-    return std::isnormal(reading.resistance) || std::isnormal(reading.apparent_resistivity);
-  });
+bool Survey::has(double Reading::*quantity) const {
+  return std::ranges::any_of(
+      readings, [&](const Reading& reading) { return std::isnormal(reading.*quantity); });
 }
 
-std::vector<PolePair> pole_pairs(const Quadrupole& electrodes) {
-  const auto [a, b, m, n] = electrodes;
-  std::vector<PolePair> pairs{{a, m, 1}, {a, n, -1}, {b, m, -1}, {b, n, 1}};
-  std::erase_if(pairs,
-                [](PolePair pair) { return pair.source == remote || pair.receiver == remote; });
-  return pairs;
+bool Survey::has_buried_electrodes() const { return std::ranges::count(buried, true) > 0; }
+
+void Survey::renumber(const std::vector<int>& new_index) {
+  for (Reading& reading : readings) {
+    auto& [a, b, m, n] = reading.electrodes;
+    for (int* electrode : {&a, &b, &m, &n}) {
+      *electrode = *electrode == remote ? remote : new_index[*electrode];
+    }
+  }
 }
 
 bool is_measurable(const Quadrupole& electrodes, const std::vector<Position>& positions) {
@@ -29,6 +33,32 @@ bool is_measurable(const Quadrupole& electrodes, const std::vector<Position>& po
     }
   }
   return electrodes.a != electrodes.b && electrodes.m != electrodes.n;
+}
+
+std::vector<int> electrodes_in_use(const Survey& survey) {
+  std::vector<char> is_used(survey.electrodes.size() + 1);  // the remote pole comes first
+  for (const Reading& reading : survey.readings) {
+    const auto all = reading.electrodes.all();
+    if (!std::ranges::all_of(all, [&](int electrode) { return is_used[electrode + 1] != 0; }) &&
+        is_measurable(reading.electrodes, survey.electrodes)) {
+      std::ranges::for_each(all, [&](int electrode) { is_used[electrode + 1] = 1; });
+    }
+  }
+  std::vector<int> in_use;
+  for (int electrode = 0; electrode < std::ssize(survey.electrodes); ++electrode) {
+    if (is_used[electrode + 1] != 0) {
+      in_use.push_back(electrode);
+    }
+  }
+  return in_use;
+}
+
+void require_positions(const Survey& survey) {
+  if (!survey.has_positions()) {
+    throw InputError(survey.file,
+                     "the file numbers its electrodes but has no positions; give a table of x, y "
+                     "and z with --electrodes");
+  }
 }
 
 }  // namespace ohmlens

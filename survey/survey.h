@@ -8,6 +8,10 @@
 
 namespace ohmlens {
 
+inline constexpr int max_electrodes = 100'000;
+inline constexpr int max_readings = 10'000'000;
+inline constexpr double max_coordinate = 1e9;  // m
+
 /// The index of an electrode at infinity. Others count from 0.
 inline constexpr int remote = -1;
 
@@ -30,20 +34,46 @@ struct Reading {
   double current = missing;               // A
   double relative_error = missing;
   double absolute_error = missing;  // ohm
-  bool valid = true;
+  double scatter = missing;         // of the instrument's stacks, as a fraction
+  double polarization = missing;    // chargeability or phase, in the survey's unit
+  double polarization_error = missing;
   int line = 0;
+  short part = 0;  // of a merged survey
+  bool valid = true;
 };
+
+/// How a file names an electrode: its string, or 0 without one, and its number.
+using Label = std::pair<int, int>;
 
 struct Survey {
   std::string file;
   std::string format;
   std::vector<Position> electrodes;
+  /// One for each electrode as long as their positions are unknown, and else empty.
+  std::vector<Label> labels;
+  /// One for each electrode if the file says which lie below the surface, and else empty.
+  std::vector<bool> buried;
+  bool numbers_electrodes = false;   // or else they are numbered in the order of their positions
+  bool follows_tape = false;         // positions are distances along the ground, as on a cable
   std::vector<Position> topography;  // further points of the ground surface
-  bool buried = false;               // the file gives depths below the surface
   std::vector<Reading> readings;
-  std::vector<std::string> notes;  // what the reader assumed
+  std::string polarization_unit;      // empty if the file does not say
+  std::vector<std::string> parts;     // the files of a merged survey
+  std::vector<std::string> notes;     // what was assumed
+  std::vector<std::string> warnings;  // what seems wrong with the file
 
-  bool has_values() const;
+  bool has(double Reading::*quantity) const;
+  bool has_values() const {
+    return has(&Reading::resistance) || has(&Reading::apparent_resistivity);
+  }
+  bool has_positions() const { return labels.empty(); }
+  bool has_buried_electrodes() const;
+  bool has_phases() const { return polarization_unit == "mrad"; }
+  const std::string& file_of(const Reading& reading) const {
+    return parts.empty() ? file : parts[reading.part];
+  }
+  /// Gives every electrode in the readings the index `new_index[old index]`.
+  void renumber(const std::vector<int>& new_index);
 };
 
 /// One of the four terms of a reading: the potential at `receiver` of a current at `source`.
@@ -54,9 +84,33 @@ struct PolePair {
 };
 
 /// AM, AN, BM and BN, less those with a remote electrode.
-std::vector<PolePair> pole_pairs(const Quadrupole& electrodes);
+class PolePairs {
+ public:
+  explicit PolePairs(const Quadrupole& electrodes) {
+    const auto [a, b, m, n] = electrodes;
+    for (const PolePair pair : {PolePair{a, m, 1}, {a, n, -1}, {b, m, -1}, {b, n, 1}}) {
+      if (pair.source != remote && pair.receiver != remote) {
+        pairs_[size_++] = pair;
+      }
+    }
+  }
+
+  int size() const { return size_; }
+  const PolePair* begin() const { return pairs_.data(); }
+  const PolePair* end() const { return begin() + size_; }
+
+ private:
+  std::array<PolePair, 4> pairs_{};
+  int size_ = 0;
+};
 
 /// False if a pair is remote as a whole, or two of the electrodes lie at one place.
 bool is_measurable(const Quadrupole& electrodes, const std::vector<Position>& positions);
+
+/// Those of the measurable readings, in rising order.
+std::vector<int> electrodes_in_use(const Survey& survey);
+
+/// Throws an InputError that says how to supply them.
+void require_positions(const Survey& survey);
 
 }  // namespace ohmlens

@@ -67,9 +67,8 @@ void extend_terrain(Profile& profile, Polyline points) {
 
 void apply_topography(Profile& profile, Polyline list, const std::string& file) {
   put_in_order(list.points);
-  const bool spans_line = list.points.front().x() < 0 && list.points.back().x() > 0;
-  if (!spans_line && std::min(overhang(list.points.front(), profile),
-                              overhang(list.points.back(), profile)) > 40 * profile.length()) {
+  if (list.points.empty() || list.points.front().x() > 41 * profile.length() ||
+      list.points.back().x() < -40 * profile.length()) {
     throw InputError(
         file,
         "the topography list lies far from the electrodes; give both in the same coordinates");

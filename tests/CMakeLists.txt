@@ -27,6 +27,15 @@ target_link_libraries(app_test PRIVATE VTK::CommonCore VTK::CommonDataModel VTK:
 target_compile_definitions(app_test PRIVATE OHMLENS_PROGRAM="$<TARGET_FILE:ohmlens>")
 add_dependencies(app_test ohmlens)
 
+# Without libFuzzer it is only compiled, so that it is linted and stays current.
+add_library(fuzz_target OBJECT fuzz_readers.cpp)
+target_link_libraries(fuzz_target PUBLIC ohmlens::survey)
+if(OHMLENS_FUZZ)
+  add_executable(fuzz_readers)
+  target_link_libraries(fuzz_readers PRIVATE fuzz_target)
+  target_link_options(fuzz_readers PRIVATE -fsanitize=fuzzer)
+endif()
+
 # The manual's example, as it is printed there.
 set(page ${PROJECT_SOURCE_DIR}/docs/library.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})

@@ -3,7 +3,9 @@
 #include <vtkUnstructuredGrid.h>
 #include <vtkXMLUnstructuredGridReader.h>
 
-#include "ohmlens/survey/unified.h"
+#include "ohmlens/survey/formats/readers.h"
+#include "ohmlens/survey/formats/writers.h"
+#include "ohmlens/survey/load.h"
 #include "program.h"
 
 namespace ohmlens {
@@ -59,8 +61,8 @@ TEST_F(Commands, InvertWritesConsistentFiles) {
 
 TEST_F(Commands, TheBundledSurveyIsWhatItsParameterFileSimulates) {
   ASSERT_EQ(ohmlens("run " + quoted(source_file("experiments/hillside.prm"))), 0) << errors();
-  const Survey again = read_unified(folder / "hillside-result/simulated.ohm");
-  const Survey bundled = read_unified(source_file("experiments/hillside.ohm"));
+  const Survey again = load_survey(folder / "hillside-result/simulated.ohm");
+  const Survey bundled = load_survey(source_file("experiments/hillside.ohm"));
   ASSERT_EQ(again.readings.size(), bundled.readings.size());
   for (std::size_t i = 0; i < again.readings.size(); ++i) {
     ASSERT_NEAR(again.readings[i].resistance / bundled.readings[i].resistance, 1, 3e-3);
@@ -167,7 +169,7 @@ TEST_F(Commands, TheParameterReferenceIsCurrentAndValid) {
 }
 
 TEST_F(Commands, InfoGivesTheNumericalFactorOnTerrain) {
-  Survey survey = read_unified(source_file("experiments/hillside.ohm"));
+  Survey survey = load_survey(source_file("experiments/hillside.ohm"));
   const Reading first = survey.readings[0];
   survey.readings = {{.electrodes = first.electrodes, .resistance = first.resistance}};
   write("one.ohm", format_unified(survey));

@@ -1,5 +1,5 @@
 #include "ohmlens/base/statistics.h"
-#include "ohmlens/survey/text_table.h"
+#include "ohmlens/survey/formats/text_table.h"
 #include "program.h"
 
 namespace ohmlens {

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <numbers>
 
+#include "ohmlens/survey/formats/readers.h"
+#include "ohmlens/survey/formats/writers.h"
 #include "ohmlens/survey/geometric_factor.h"
-#include "ohmlens/survey/unified.h"
+#include "ohmlens/survey/load.h"
 #include "support.h"
 
 namespace ohmlens {
@@ -14,8 +16,8 @@ using std::numbers::pi;
 using testing::ElementsAre;
 
 Survey survey_with(const std::string& columns, const std::string& rows) {
-  return parse_unified("f.ohm", fmt::format("5\n0 0\n1 0\n2 0\n3 0\n4 0\n{}\n# a b m n {}\n{}",
-                                            std::ranges::count(rows, '\n'), columns, rows));
+  return parse_survey("f.ohm", fmt::format("5\n0 0\n1 0\n2 0\n3 0\n4 0\n{}\n# a b m n {}\n{}",
+                                           std::ranges::count(rows, '\n'), columns, rows));
 }
 
 Observations observe(const Survey& survey, double relative_error = 0) {

@@ -3,7 +3,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "ohmlens/survey/text_table.h"
+#include "ohmlens/survey/formats/text_table.h"
 
 namespace ohmlens {
 

@@ -46,7 +46,7 @@ Vector from_potentials(const Survey& survey,
                        const std::function<double(const Position&, const Position&)>& potential) {
   Vector readings = Vector::Zero(std::ssize(survey.readings));
   for (Index i = 0; i < readings.size(); ++i) {
-    for (const auto [source, receiver, sign] : pole_pairs(survey.readings[i].electrodes)) {
+    for (const auto [source, receiver, sign] : PolePairs(survey.readings[i].electrodes)) {
       readings[i] += sign * potential(survey.electrodes[source], survey.electrodes[receiver]);
     }
   }

@@ -1,8 +1,9 @@
-#include "ohmlens/survey/unified.h"
-
 #include <fstream>
 
 #include "ohmlens/base/random.h"
+#include "ohmlens/survey/formats/readers.h"
+#include "ohmlens/survey/formats/writers.h"
+#include "ohmlens/survey/load.h"
 #include "support.h"
 
 namespace ohmlens {
@@ -11,13 +12,13 @@ namespace {
 const std::string positions = "4\n# x z\n0 0\n1.5 0.25\n3 0\n4.5 0\n";
 const std::string clean = positions + "2\n# a b m n r err\n1 2 3 4 -1.25 0.02\n1 0 3 4 2.5 0.04\n";
 
-Survey parse(const std::string& text) { return parse_unified("f.ohm", text); }
+Survey parse(const std::string& text) { return parse_survey("f.ohm", text); }
 
 Survey read_saved(const std::string& bytes) {
   const std::string path = testing::TempDir() + "ohmlens-" + std::to_string(getpid()) + ".ohm";
   std::ofstream(path, std::ios::binary) << bytes;
   const std::shared_ptr<void> removal(nullptr, [&](void*) { std::filesystem::remove(path); });
-  return read_unified(path);
+  return load_survey(path);
 }
 
 std::string replaced(std::string text, const std::string& from, const std::string& to) {
@@ -133,7 +134,7 @@ TEST(Unified, NamesTheLineAndTheCauseOfAFault) {
     EXPECT_THAT([&] { parse(fault.first); }, is_refused_with(fault.second));
   }
   EXPECT_THAT([] { read_saved(std::string("4\0\n\0", 4)); }, is_refused_with("UTF-16"));
-  EXPECT_THAT([] { read_unified("absent.ohm"); }, is_refused_with("absent.ohm: cannot open"));
+  EXPECT_THAT([] { load_survey("absent.ohm"); }, is_refused_with("absent.ohm: cannot open"));
 }
 
 TEST(Unified, SurvivesARoundTrip) {

@@ -5,15 +5,13 @@
 #include <functional>
 
 #include "ohmlens/base/input_error.h"
-#include "ohmlens/survey/columns.h"
-#include "ohmlens/survey/unified.h"
+#include "ohmlens/survey/formats/columns.h"
+#include "ohmlens/survey/formats/readers.h"
 
 namespace ohmlens {
 namespace {
 
 using enum Quantity;
-
-constexpr double max_coordinate = 1e9;
 
 /// A number alone, or before words as in "21 electrodes".
 bool is_count(const TextTable& table) {
@@ -47,33 +45,18 @@ Reading read_reading(const Columns& columns, TextTable& table, int n_electrodes)
     const std::optional<std::size_t> index = columns.find(role);
     return index ? table.whole_number(*index, n_electrodes, name) - 1 : remote;
   };
-  // Programs fill the columns that they do not use with zeros.
-  const auto given = [&](Quantity quantity) {
-    const double value = columns.read(quantity, table);
-    return value == 0 ? missing : value;
-  };
-  Reading reading{.electrodes = {electrode(a, "electrode a"), electrode(b, "electrode b"),
-                                 electrode(m, "electrode m"), electrode(n, "electrode n")},
-                  .resistance = given(resistance),
-                  .apparent_resistivity = given(apparent_resistivity),
-                  .geometric_factor = given(geometric_factor),
-                  .current = given(current),
-                  .relative_error = given(relative_error),
-                  .absolute_error = given(absolute_error),
-                  .valid = columns.read(valid, table) != 0,
-                  .line = table.line()};
-  if (std::isnan(reading.resistance)) {
-    reading.resistance = given(voltage) / reading.current;
-  }
+  Reading reading = columns.read_values(table);
+  reading.electrodes = {electrode(a, "electrode a"), electrode(b, "electrode b"),
+                        electrode(m, "electrode m"), electrode(n, "electrode n")};
   return reading;
 }
 
 /// Each section is a count, perhaps a header above or below it, and that many rows.
-class Reader {
+class Unified {
  public:
-  Reader(const std::string& file, std::string_view text) : table_(file, text) {
-    survey_.file = file;
+  explicit Unified(TextTable table) : table_(std::move(table)) {
     survey_.format = "unified";
+    survey_.numbers_electrodes = true;
   }
 
   Survey read() {
@@ -91,9 +74,6 @@ class Reader {
         table_.fail("numbers follow the end of the survey");
       }
     }
-    if (survey_.readings.empty()) {
-      throw InputError(survey_.file, "the file holds no readings");
-    }
     return std::move(survey_);
   }
 
@@ -106,43 +86,27 @@ class Reader {
     }
   }
 
-  /// Moves to the count that stands before the first row of numbers. Titles may precede it, and may
-  /// start with a number themselves.
-  void find_electrode_count() {
-    std::optional<std::pair<TextTable, std::vector<std::string>>> count;
-    int n_lone_numbers = 0;
-    // After the header "x" the positions are lone numbers too.
-    for (next_fields();
-         !table_.fields().empty() && (!table_.starts_with_number() || is_count(table_)) &&
-         !(count && header(names_positions));
-         next_fields()) {
-      if (is_count(table_)) {
-        count.emplace(table_, remarks_);
-        n_lone_numbers += table_.fields().size() == 1 ? 1 : 0;
-      }
-    }
-    if (!count || n_lone_numbers > 2) {
-      table_.fail("expected an electrode count and positions");
-    }
-    std::tie(table_, remarks_) = *count;
-  }
-
   void read_electrodes() {
-    try {
-      find_electrode_count();
-      read_section(
-          "electrodes", max_electrodes, [&] { return *(electrode_columns_ = position_columns()); },
-          [&](const Columns& columns) {
-            survey_.electrodes.push_back(read_position(columns, table_));
-            survey_.buried = survey_.buried || std::abs(columns.read(depth, table_)) > 0;
-          });
-    } catch (const InputError& error) {
-      if (!survey_.electrodes.empty()) {
-        throw;
+    do {
+      next_fields();
+      for (const std::string& remark : remarks_) {
+        if (const auto words = lower_case_words(remark);
+            words.size() == 3 && words[0] == "ip" && words[1] == "unit:") {
+          survey_.polarization_unit = polarization_unit(words[2]);
+        }
       }
-      throw InputError(
-          fmt::format("{} (this version reads only the unified format)", error.what()));
+    } while (!table_.fields().empty() && !table_.starts_with_number());
+    if (!is_count(table_)) {
+      table_.fail("expected the number of electrodes");
     }
+    read_section(
+        "electrodes", max_electrodes, [&] { return *(electrode_columns_ = position_columns()); },
+        [&](const Columns& columns) {
+          survey_.electrodes.push_back(read_position(columns, table_));
+          if (columns.has(depth)) {
+            survey_.buried.push_back(columns.read(depth, table_) != 0);
+          }
+        });
   }
 
   void read_readings() {
@@ -153,7 +117,7 @@ class Reader {
     read_section(
         "readings", max_readings, [&] { return reading_columns(); },
         [&](const Columns& columns) {
-          survey_.readings.push_back(read_reading(columns, table_, n_electrodes));
+          add_reading(survey_, read_reading(columns, table_, n_electrodes), table_);
         });
     if (!survey_.readings.empty() && std::ranges::none_of(survey_.readings, &Reading::valid)) {
       std::ranges::for_each(survey_.readings, [](Reading& reading) { reading.valid = true; });
@@ -200,7 +164,7 @@ class Reader {
   std::optional<Columns> header(bool (*is_header)(const Columns&)) const {
     std::optional<Columns> best;
     for (const std::string& remark : remarks_) {
-      if (const Columns columns(remark);
+      if (const Columns columns = Columns::of_words(remark);
           is_header(columns) && (!best || columns.n_named() >= best->n_named())) {
         best = columns;
       }
@@ -211,7 +175,7 @@ class Reader {
   /// Ignoring a remark that was meant to name the columns or their units would misread them.
   void refuse_misunderstood_remarks(bool has_header, std::string_view example) const {
     for (const std::string& remark : remarks_) {
-      const Columns columns(remark);
+      const Columns columns = Columns::of_words(remark);
       if (is_row_of_units(remark) ||
           (!has_header && columns.n_named() > 0 && columns.size() == table_.fields().size())) {
         table_.fail(fmt::format("cannot make out the header {:?}; write one line such as \"{}\"",
@@ -233,14 +197,17 @@ class Reader {
     refuse_misunderstood_remarks(columns.has_value(), "# x/m z/m");
     if (columns) {
       refuse_width(columns->n_leading_coordinates());
+    } else if (width == 1) {
+      table_.fail(R"(a position has one value; expected x z, x y z, or the header "# x")");
     } else if (width > 3) {
       table_.fail(fmt::format("a position has {} values; expected x z or x y z", width));
     } else if (electrode_columns_ && electrode_columns_->size() == width) {
       columns = electrode_columns_;
     } else {
-      columns = Columns(width == 3 ? "x y z" : "x z");
+      columns = Columns::of_words(width == 3 ? "x y z" : "x z");
     }
-    columns->keep(width, table_);
+    columns->keep(
+        width, [](Quantity quantity) { return quantity <= depth; }, table_);
     return *columns;
   }
 
@@ -261,9 +228,12 @@ class Reader {
                                              : "a b m n rhoa err";
       survey_.notes.push_back(
           fmt::format("The readings have no header, so they are taken as {}.", names));
-      columns = Columns(names);
+      columns = Columns::of_words(names);
     }
-    columns->keep(width, table_);
+    columns->keep(width, is_of_a_reading, table_);
+    if (const std::string unit = columns->unit_of_polarization(); !unit.empty()) {
+      survey_.polarization_unit = unit;
+    }
     return *columns;
   }
 
@@ -275,12 +245,6 @@ class Reader {
 
 }  // namespace
 
-Survey parse_unified(const std::string& file, std::string_view text) {
-  return Reader(file, text).read();
-}
-
-Survey read_unified(const std::filesystem::path& path) {
-  return parse_unified(path.string(), read_text(path));
-}
+Survey read_unified(TextTable table) { return Unified(std::move(table)).read(); }
 
 }  // namespace ohmlens

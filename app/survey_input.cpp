@@ -1,0 +1,47 @@
+#include "ohmlens/app/survey_input.h"
+
+#include <cmath>
+
+#include "ohmlens/base/input_error.h"
+#include "ohmlens/survey/formats/text_table.h"
+
+namespace ohmlens {
+namespace {
+
+/// "3, 17-20"
+std::vector<int> parse_electrodes(const std::string& text, std::size_t count) {
+  std::vector<int> electrodes;
+  for (const std::string& word : lower_case_words(text)) {
+    const std::size_t dash = word.find('-');
+    const double first = parse_number(word.substr(0, dash)).value_or(0);
+    const double last =
+        dash == std::string::npos ? first : parse_number(word.substr(dash + 1)).value_or(0);
+    if (!(first >= 1 && first <= last && last <= static_cast<double>(count)) ||
+        first != std::floor(first) || last != std::floor(last)) {
+      throw InputError(fmt::format(
+          R"(Data/Exclude electrodes cannot hold "{}"; it takes numbers from 1 to {}, as in "3, 17-20")",
+          word, count));
+    }
+    for (auto number = static_cast<int>(first); number <= last; ++number) {
+      electrodes.push_back(number - 1);
+    }
+  }
+  return electrodes;
+}
+
+}  // namespace
+
+Survey load_survey(const Settings& settings) {
+  const DataSettings& data = settings.data;
+  return load_survey(SurveySource{
+      data.files, data.electrodes, data.topography,
+      data.distances == "auto" ? std::nullopt : std::optional(data.distances == "tape")});
+}
+
+Screening screening_of(const Settings& settings, const Survey& survey) {
+  const DataSettings& data = settings.data;
+  return {data.relative_error, data.max_error, data.max_factor,
+          parse_electrodes(data.excluded_electrodes, survey.electrodes.size())};
+}
+
+}  // namespace ohmlens

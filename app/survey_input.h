@@ -1,0 +1,15 @@
+#pragma once
+
+#include "ohmlens/app/settings.h"
+#include "ohmlens/survey/load.h"
+#include "ohmlens/survey/observations.h"
+
+namespace ohmlens {
+
+/// The files of Data/File with their side tables.
+Survey load_survey(const Settings& settings);
+
+/// The error and the filters of the Data section.
+Screening screening_of(const Settings& settings, const Survey& survey);
+
+}  // namespace ohmlens

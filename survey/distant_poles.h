@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+
+#include "ohmlens/survey/survey.h"
+
+namespace ohmlens {
+
+/// Takes out and returns the one or two electrodes that lie more than `factor` times as far from
+/// the middle as all others.
+std::vector<int> take_distant_poles(std::vector<int>& electrodes,
+                                    const std::vector<Position>& places, double factor);
+
+/// Those in use, less any distant poles.
+std::vector<int> spread_of(const Survey& survey);
+
+/// The median distance between electrodes that follow one another in the list.
+double typical_step(const std::vector<int>& electrodes, const std::vector<Position>& places);
+
+/// The unit vector in plan, pointing east or north, if the electrodes keep within 3% of its length
+/// to one line.
+std::optional<Position> direction_of_line(const std::vector<int>& electrodes,
+                                          const std::vector<Position>& places);
+
+/// A section has no place for a pole beside its line. Such poles become remote, and their readings
+/// keep their apparent resistivities.
+void idealize_side_poles(Survey& survey);
+
+}  // namespace ohmlens

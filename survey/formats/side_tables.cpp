@@ -1,0 +1,225 @@
+#include "ohmlens/survey/formats/side_tables.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "ohmlens/base/input_error.h"
+#include "ohmlens/survey/formats/electrode_registry.h"
+#include "ohmlens/survey/formats/named_table.h"
+
+namespace ohmlens {
+namespace {
+
+using enum Quantity;
+
+bool is_header_of_points(const Columns& columns) {
+  const auto n_coordinates = std::ranges::count_if(
+      std::array{x, y, z, depth, tape}, [&](Quantity quantity) { return columns.has(quantity); });
+  return n_coordinates > 1 || (n_coordinates == 1 && columns.has(label) && columns.size() < 4);
+}
+
+void add_point(PointTable& points, const Position& position, const TextTable& table) {
+  if (points.positions.size() >= max_readings) {
+    table.fail(fmt::format("the table has more than the limit of {} rows", max_readings));
+  }
+  points.positions.push_back(position);
+}
+
+void read_named_points(NamedTable table, PointTable& points) {
+  Columns& columns = table.columns;
+  TextTable& rows = table.rows;
+  if (columns.has(x) && columns.has(tape)) {
+    columns.define(columns.heading(*columns.find(tape)).name, other);
+  }
+  if (columns.named("label")) {  // it beats a row number
+    for (const char* name : {"id", "no", "nr", "number"}) {
+      columns.define(name, other);
+    }
+  }
+  columns.keep(
+      columns.size(),
+      [](Quantity kind) { return kind <= tape || (kind >= label && kind <= is_remote); }, rows);
+  if (columns.has(tape)) {
+    points.follows_tape = true;
+  } else if (columns.named("easting")) {
+    points.follows_tape = false;
+  }
+  bool has_labels = columns.has(label);
+  while (table.next_row()) {
+    Position position(columns.read(columns.has(tape) ? tape : x, rows), columns.read(y, rows),
+                      columns.read(z, rows));
+    const double below = columns.read(depth, rows);
+    if (!std::isnan(below)) {
+      position.z() = (columns.has(z) ? position.z() : 0) - below;
+    }
+    if (columns.has(buried) || columns.has(depth)) {
+      points.buried.push_back(columns.read_flag(buried, rows).value_or(std::abs(below) > 0));
+    }
+    const bool is_far = (position.array().abs() >= max_coordinate).any();
+    points.is_remote.push_back(columns.read_flag(is_remote, rows).value_or(false) || is_far);
+    if (const std::size_t column = columns.find(label).value_or(0); has_labels) {
+      const std::optional<Label> name =
+          column < rows.fields().size() ? parse_label(rows.fields()[column]) : std::nullopt;
+      has_labels = name.has_value();
+      points.labels.push_back(name.value_or(Label()));
+      if (columns.has(string)) {
+        points.labels.back().first =
+            rows.whole_number(*columns.find(string), 1'000'000, "the string");
+      }
+    }
+    add_point(points, position, rows);
+  }
+  if (!has_labels) {
+    points.labels.clear();
+  }
+  points.warnings = table.notes();
+}
+
+/// Reads up to the first point, and returns the unit of length.
+double read_preamble(TextTable& table, PointTable& points, double& count) {
+  std::optional<double> unit;
+  while (table.next_fields() && (table.n_numbers() < 2)) {
+    const std::vector<std::string> words = lower_case_words(table.text());
+    if (table.starts_with_number() && table.fields().size() == 1) {
+      if (unit) {  // the flag of a .trn file
+        points.follows_tape = table.whole_number(0, 2, "the type of distance") == 2;
+      } else {
+        count = table.number(0);
+      }
+    } else if (words[0].starts_with("unit")) {
+      const std::string name = words.back().substr(words.back().find_last_of("=:") + 1);
+      if (std::isnan(*(unit = scale_of(x, name)))) {
+        table.fail(fmt::format("the unit {:?} is unknown", name));
+      }
+    } else if (TextTable ahead = table;
+               ahead.next_fields() && ahead.n_numbers() > 1 &&
+               Columns::of_words(table.text()).size() == ahead.n_numbers() &&
+               (table.mentions("lat") || table.mentions("lon") ||
+                table.text().find_first_of("([") != std::string_view::npos ||
+                std::ranges::any_of(words, [](const std::string& word) {
+                  return Heading::of(word).quantity != other;
+                }))) {
+      table.fail("cannot make out this header; name the columns x, y and z, in metres or feet");
+    }
+  }
+  return unit.value_or(1);
+}
+
+/// Tells a column of electrode numbers from a coordinate.
+void settle_plain_columns(std::vector<Eigen::Vector4d> rows, std::size_t width, double unit,
+                          PointTable& points) {
+  bool counts_rows = true;
+  bool second_rises = true;
+  bool ends_in_flag = true;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    counts_rows = counts_rows && rows[i][0] == static_cast<double>(i + 1);
+    second_rises = second_rises && (i == 0 || rows[i][1] > rows[i - 1][1]);
+    ends_in_flag = ends_in_flag && (rows[i][3] == 0 || rows[i][3] == 1);
+  }
+  if ((width == 3 && counts_rows && second_rises) ||
+      (width == 4 && !counts_rows && !ends_in_flag)) {
+    throw InputError(points.file,
+                     "the first column may be a number or a coordinate; add a header such as "
+                     "\"label x z\" or \"x y z\"");
+  }
+  for (const Eigen::Vector4d& row : rows) {
+    const bool is_numbered = width == 4 && counts_rows;
+    points.positions.emplace_back(unit * (width == 2
+                                              ? Position(row[0], missing, row[1])
+                                              : Position(row.segment<3>(is_numbered ? 1 : 0))));
+    if (width == 4 && !is_numbered) {
+      points.buried.push_back(row[3] == 1);
+    }
+  }
+  points.is_remote.resize(rows.size());
+}
+
+void read_plain_points(TextTable table, PointTable& points) {
+  table.allow_mixed_separators();
+  double count = missing;
+  const double unit = read_preamble(table, points, count);
+  const std::size_t width = table.n_numbers();
+  if (width < 2 || width > 4) {
+    table.fail("expected rows of x z or x y z, or a header that names the columns");
+  }
+  std::vector<Eigen::Vector4d> rows;
+  for (; !table.fields().empty(); table.next_numbers()) {
+    if (table.n_numbers() == 1 && static_cast<double>(rows.size()) == count) {
+      break;  // the closing flags of Res2DInv
+    }
+    table.expect_numbers(width, "the first row");
+    if (rows.size() >= max_readings) {
+      table.fail(fmt::format("the table has more than the limit of {} rows", max_readings));
+    }
+    Eigen::Vector4d& row = rows.emplace_back(Eigen::Vector4d::Zero());
+    for (std::size_t field = 0; field < width; ++field) {
+      row[static_cast<Index>(field)] =
+          field > 0 && std::isnan(table.number(field)) ? missing : table.coordinate(field);
+    }
+  }
+  // DCIP2D starts its terrain with the count and a default height.
+  if (width == 2 && rows.size() > 2 && rows[0][0] == static_cast<double>(rows.size() - 1) &&
+      (rows[1][0] - rows[0][0]) * (rows[2][0] - rows[1][0]) <= 0) {
+    rows.erase(rows.begin());
+  }
+  settle_plain_columns(std::move(rows), width, unit, points);
+}
+
+}  // namespace
+
+bool PointTable::has(int axis) const {
+  return std::ranges::any_of(positions, [&](const Position& p) { return !std::isnan(p[axis]); });
+}
+
+PointTable parse_point_table(const std::string& file, std::string_view text) {
+  const TextTable table(file, text);
+  PointTable points{.file = file};
+  if (std::optional<NamedTable> named = NamedTable::find(table, is_header_of_points)) {
+    read_named_points(std::move(*named), points);
+  } else {
+    read_plain_points(table, points);
+  }
+  if (points.positions.empty()) {
+    throw InputError(file, "the table holds no points");
+  }
+  return points;
+}
+
+std::vector<PlacedLine> parse_line_list(const std::string& file, std::string_view text) {
+  constexpr std::size_t max_list_bytes = 1 << 20;
+  std::vector<PlacedLine> lines;
+  for (TextTable table(file, text); text.size() < max_list_bytes && table.next_fields();) {
+    const auto& fields = table.fields();
+    std::size_t first = fields.size();
+    while (first > 0 && parse_cell(fields[first - 1])) {
+      --first;
+    }
+    if (first == fields.size() && lines.empty()) {
+      continue;  // a title
+    }
+    const std::size_t n_numbers = fields.size() - first;
+    const bool names_a_file = first > 0 && fields[first - 1].find('.') != std::string_view::npos;
+    if (!names_a_file || fields[0].empty() || n_numbers < 4 || n_numbers % 2 != 0) {
+      if (lines.empty()) {
+        if (first == 0 || n_numbers > 1) {
+          break;
+        }
+        continue;
+      }
+      table.fail("expected a file name and x0 y0 x1 y1");
+    }
+    PlacedLine& line = lines.emplace_back();
+    line.file.assign(fields[0].begin(), fields[first - 1].end());
+    for (; first < fields.size(); first += 2) {
+      line.route.emplace_back(table.coordinate(first), table.coordinate(first + 1), 0);
+      if (line.route.size() > 1 && line.route.back() == line.route.end()[-2]) {
+        table.fail("two points of the line coincide");
+      }
+    }
+  }
+  return lines;
+}
+
+}  // namespace ohmlens

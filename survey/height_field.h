@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "ohmlens/base/types.h"
+
+namespace ohmlens {
+
+/// Heights over the map: linear in the Delaunay triangles of the points, and beyond their hull that
+/// of its nearest point.
+class HeightField {
+ public:
+  /// Of points above one another, the first counts. There must be at least one.
+  explicit HeightField(const std::vector<Position>& points);
+
+  /// Ignores the z of `point`. Not for several threads at once.
+  double height_at(const Position& point) const;
+  /// Whether the point lies over the hull, or within `margin` of it.
+  bool covers(const Position& point, double margin) const;
+
+ private:
+  struct Triangles;
+
+  /// On the surface: under `point`, or else nearest to it in plan.
+  Position foot_of(const Position& point) const;
+
+  std::shared_ptr<Triangles> triangles_;
+};
+
+}  // namespace ohmlens

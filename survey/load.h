@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+
+#include "ohmlens/survey/survey.h"
+
+namespace ohmlens {
+
+/// Where a survey comes from. The paths of side tables may be empty.
+struct SurveySource {
+  std::vector<std::string> files;
+  std::string electrodes;
+  std::string topography;
+  std::optional<bool> follows_tape;  // whether the tables' distances are along the ground
+};
+
+/// What is added to a survey's file name for the side tables that are read along with it.
+inline constexpr auto electrodes_suffix = ".electrodes.csv";
+inline constexpr auto topography_suffix = ".topography.csv";
+
+/// Reads the files in whatever formats they have, merges them and applies the side tables.
+Survey load_survey(const SurveySource& source);
+Survey load_survey(const std::string& file);
+
+}  // namespace ohmlens

@@ -1,0 +1,220 @@
+#include "ohmlens/survey/merge.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "ohmlens/base/input_error.h"
+#include "ohmlens/base/statistics.h"
+#include "ohmlens/survey/distant_poles.h"
+#include "ohmlens/survey/draping.h"
+#include "ohmlens/survey/formats/electrode_registry.h"
+#include "ohmlens/survey/geometric_factor.h"
+#include "ohmlens/survey/repeats.h"
+
+namespace ohmlens {
+namespace {
+
+constexpr std::size_t least_matches = 10;
+
+bool has_heights(const Survey& survey) {
+  return std::ranges::any_of(survey.electrodes, [](const Position& p) { return p.z() != 0; });
+}
+
+void refuse_unlike_parts(const std::vector<Survey>& parts) {
+  std::size_t n_readings = 0;
+  for (const Survey& part : parts) {
+    if (part.has_positions() != parts[0].has_positions()) {
+      throw InputError(part.file, fmt::format("only one of this file and {} has positions; convert "
+                                              "the other with its --electrodes first",
+                                              parts[0].file));
+    }
+    if (has_heights(part) != has_heights(parts[0]) && !part.has_buried_electrodes() &&
+        !parts[0].has_buried_electrodes() && direction_of_line(spread_of(part), part.electrodes) &&
+        std::ranges::all_of(has_heights(part) ? part.electrodes : parts[0].electrodes,
+                            [](const Position& p) { return p.z() > 0; })) {
+      throw InputError(part.file, fmt::format("only one of this file and {} has heights; convert "
+                                              "the other with its --topography first",
+                                              parts[0].file));
+    }
+    if ((n_readings += part.readings.size()) > max_readings || parts.size() > 10'000) {
+      throw InputError(
+          part.file,
+          fmt::format("the files pass the limit of {} readings or 10,000 files", max_readings));
+    }
+  }
+}
+
+/// Renumbers the readings of all parts to the electrodes of `whole`, and moves them there.
+void unite(std::vector<Survey>& parts, Survey& whole) {
+  const Survey& first = parts[0];
+  const bool are_alike = std::ranges::all_of(
+      parts, [&](const Survey& part) { return part.electrodes == first.electrodes; });
+  ElectrodeRegistry registry(
+      std::max(1e-6, 0.02 * typical_step(spread_of(first), first.electrodes)));
+  std::vector<Position> buried;
+  for (std::size_t index = 0; index < parts.size(); ++index) {
+    Survey& part = parts[index];
+    const TextTable source(part.file, "");
+    std::vector<int> numbers(part.electrodes.size());
+    for (std::size_t i = 0; i < numbers.size() && !are_alike; ++i) {
+      numbers[i] = part.has_positions() ? registry.at(part.electrodes[i], source)
+                                        : registry.labelled(part.labels[i], source);
+      if (!part.buried.empty() && part.buried[i] && numbers[i] != remote) {
+        buried.push_back(registry.positions()[numbers[i]]);
+      }
+    }
+    if (!are_alike) {
+      part.renumber(numbers);
+    }
+    for (Reading& reading : part.readings) {
+      reading.part = static_cast<short>(index);
+      whole.readings.push_back(reading);
+    }
+  }
+  if (are_alike) {
+    whole.electrodes = first.electrodes;
+    whole.labels = first.labels;
+    whole.buried = first.buried;
+    whole.numbers_electrodes = first.numbers_electrodes;
+    return;
+  }
+  registry.hand_over(whole);
+  const auto key = [](const Position& p) { return std::array{p.x(), p.y(), p.z()}; };
+  std::ranges::sort(buried, {}, key);
+  for (std::size_t i = 0; i < whole.electrodes.size() && !buried.empty(); ++i) {
+    whole.buried.push_back(std::ranges::binary_search(buried, key(whole.electrodes[i]), {}, key));
+  }
+}
+
+/// The median relative difference between readings of `part` and their equals in earlier parts,
+/// over the stronger half, since the rest may be noise. Infinite with too few.
+double disagreement(const Survey& whole, int part) {
+  const Repeats repeats(whole.readings);
+  const auto size_of = [&](int i) {
+    return std::abs(resistance_of(whole.readings[i], whole.electrodes));
+  };
+  std::vector<std::pair<double, double>> matches;  // size and difference
+  for (int group = 0; group < repeats.size(); ++group) {
+    const int first = repeats[group][0];
+    for (const int other : repeats[group]) {
+      if (whole.readings[first].part < part && whole.readings[other].part == part &&
+          std::isnormal(size_of(first) * size_of(other))) {
+        const double mean = (size_of(first) + size_of(other)) / 2;
+        matches.emplace_back(mean, std::abs(size_of(first) - size_of(other)) / mean);
+      }
+    }
+  }
+  std::ranges::sort(matches);
+  std::vector<double> differences;
+  for (std::size_t i = matches.size() / 2; i < matches.size(); ++i) {
+    differences.push_back(matches[i].second);
+  }
+  return matches.size() < least_matches ? infinity : median(differences);
+}
+
+/// Exchanges the ends of the line in the readings of one part.
+void mirror(Survey& whole, int part) {
+  const std::vector<int> line = spread_of(whole);
+  std::vector<int> image(whole.electrodes.size());
+  std::iota(image.begin(), image.end(), 0);
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    image[line[i]] = line[line.size() - 1 - i];
+  }
+  for (Reading& reading : whole.readings) {
+    auto& [a, b, m, n] = reading.electrodes;
+    for (int* electrode : {&a, &b, &m, &n}) {
+      *electrode = reading.part != part || *electrode == remote ? *electrode : image[*electrode];
+    }
+  }
+}
+
+void orient(Survey& whole, int part) {
+  const double as_given = disagreement(whole, part);
+  mirror(whole, part);
+  const double mirrored = disagreement(whole, part);
+  if (mirrored < std::min(as_given / 3, std::isinf(as_given) ? 0.01 : 0.1) && as_given > 0.01) {
+    whole.warnings.push_back(fmt::format(
+        "{} agrees with the earlier readings to {:.2g}% when mirrored{}, so its cable is taken as "
+        "reversed.",
+        whole.parts[part], 100 * mirrored,
+        std::isinf(as_given) ? "" : fmt::format(" but to {:.2g}% as it is", 100 * as_given)));
+    return;
+  }
+  mirror(whole, part);
+  if (as_given > 0.25 && !std::isinf(as_given)) {
+    throw InputError(whole.parts[part],
+                     fmt::format("its readings differ by {:.0f}% from those on the same electrodes "
+                                 "in the earlier files; if it is another line, list the files with "
+                                 "their positions, and if another time, invert it alone",
+                                 100 * as_given));
+  }
+}
+
+/// Moves the IP values of the parts that have nothing else to the readings that match.
+void attach_polarization(Survey& whole, const std::vector<bool>& is_ip_only) {
+  const Repeats repeats(whole.readings);
+  for (int group = 0; group < repeats.size(); ++group) {
+    const auto members = repeats[group];
+    const auto source =
+        std::ranges::find_if(members, [&](int i) { return is_ip_only[whole.readings[i].part]; });
+    for (std::size_t i = 0; source != members.end() && i < members.size(); ++i) {
+      whole.readings[members[i]].polarization = whole.readings[*source].polarization;
+      whole.readings[members[i]].polarization_error = whole.readings[*source].polarization_error;
+    }
+  }
+  std::erase_if(whole.readings, [&](const Reading& reading) { return is_ip_only[reading.part]; });
+}
+
+}  // namespace
+
+Survey merge(std::vector<Survey> parts) {
+  if (parts.size() == 1) {
+    return std::move(parts[0]);
+  }
+  refuse_unlike_parts(parts);
+  Survey whole{.file = parts[0].file, .format = parts[0].format, .follows_tape = true};
+  std::vector<bool> is_ip_only;
+  for (Survey& part : parts) {
+    whole.parts.push_back(part.file);
+    whole.format = part.format == whole.format ? whole.format : "mixed";
+    whole.follows_tape = whole.follows_tape && part.follows_tape;
+    whole.topography.insert(whole.topography.end(), part.topography.begin(), part.topography.end());
+    if (part.has(&Reading::polarization) && whole.polarization_unit.empty()) {
+      whole.polarization_unit = part.polarization_unit;
+    }
+    if (!part.polarization_unit.empty() && part.polarization_unit != whole.polarization_unit) {
+      part.warnings.push_back(fmt::format("Its IP values are in {}, not in {}, and are left out.",
+                                          part.polarization_unit, whole.polarization_unit));
+      for (Reading& reading : part.readings) {
+        reading.polarization = reading.polarization_error = missing;
+      }
+    }
+    for (const std::string& note : part.notes) {
+      if (std::ranges::count(whole.notes, note) == 0) {
+        whole.notes.push_back(note);
+      }
+    }
+    for (const std::string& warning : part.warnings) {
+      whole.warnings.push_back(fmt::format("{}: {}", part.file, warning));
+    }
+    is_ip_only.push_back(!part.has_values() && part.has(&Reading::polarization));
+    if (part.has_positions()) {
+      pin_factors(part);
+    }
+  }
+  unite(parts, whole);
+  if (std::ranges::count(is_ip_only, true) > 0 && whole.has_values()) {
+    attach_polarization(whole, is_ip_only);
+  }
+  if (direction_of_line(spread_of(whole), whole.electrodes)) {
+    for (int part = 1; part < std::ssize(parts); ++part) {
+      orient(whole, part);
+    }
+  }
+  return whole;
+}
+
+}  // namespace ohmlens

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "ohmlens/survey/formats/side_tables.h"
+
+namespace ohmlens {
+
+/// Gives the survey's electrodes the positions of a table. `follows_tape` overrides what the table
+/// says of its x.
+void place_electrodes(Survey& survey, PointTable table, std::optional<bool> follows_tape);
+
+/// Applies a table of terrain points. Unless it or `follows_tape` says otherwise, distances are of
+/// the same kind as the survey's.
+void add_terrain(Survey& survey, const PointTable& table, std::optional<bool> follows_tape);
+
+/// Lays a line along x onto a route on the map.
+void lay_along(Survey& survey, const std::vector<Position>& route);
+
+}  // namespace ohmlens
