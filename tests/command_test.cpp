@@ -168,17 +168,5 @@ TEST_F(Commands, TheParameterReferenceIsCurrentAndValid) {
             0);
 }
 
-TEST_F(Commands, InfoGivesTheNumericalFactorOnTerrain) {
-  Survey survey = load_survey(source_file("experiments/hillside.ohm"));
-  const Reading first = survey.readings[0];
-  survey.readings = {{.electrodes = first.electrodes, .resistance = first.resistance}};
-  write("one.ohm", format_unified(survey));
-  ASSERT_EQ(ohmlens("info one.ohm --json"), 0) << errors();
-  const auto info = nlohmann::json::parse(output());
-  EXPECT_EQ(info["format"], "unified");
-  EXPECT_EQ(info["electrodes"], 48);
-  EXPECT_NEAR(info["first_reading"]["rhoa"].get<double>() / first.apparent_resistivity, 1, 2e-3);
-}
-
 }  // namespace
 }  // namespace ohmlens

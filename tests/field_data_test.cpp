@@ -85,17 +85,14 @@ TEST_F(FieldData, ResistivityRisesAcrossTheKnownInterface) {
   EXPECT_GT(median(ratios), 2.5);
 }
 
-TEST_F(FieldData, InfoReadsEveryUnifiedFileRightAndMisreadsNoOther) {
+TEST_F(FieldData, InfoReadsEveryFileRight) {
   int n_read = 0;
   for_each_row("expected.tsv", [&](TextTable& row) {
     const std::string name(row.fields()[0]);
     if (!name.starts_with("ert/") && !name.starts_with("formats/")) {
       return;
     }
-    if (const int status = ohmlens("info --json " + quoted(field_data(name))); status != 0) {
-      EXPECT_EQ(status, 2) << name;
-      return;
-    }
+    ASSERT_EQ(ohmlens("info --json " + quoted(field_data(name))), 0) << errors();
     ++n_read;
     const auto info = nlohmann::json::parse(output());
     EXPECT_EQ(info["electrodes"], row.number(1)) << name;
@@ -104,7 +101,20 @@ TEST_F(FieldData, InfoReadsEveryUnifiedFileRightAndMisreadsNoOther) {
                 1, 1e-5)
         << name;
   });
-  EXPECT_EQ(n_read, 29);
+  EXPECT_GE(n_read, 82);
+}
+
+TEST_F(FieldData, AFileWithoutPositionsIsRefused) {
+  EXPECT_EQ(ohmlens("invert " + quoted(field_data("formats/abem/no_positions.AMP"))), 2);
+  EXPECT_THAT(errors(), testing::HasSubstr("no_positions.AMP:28: the electrode positions"));
+}
+
+TEST_F(FieldData, ARunWithTheCableReversedIsMirroredAndPaired) {
+  ASSERT_EQ(ohmlens("invert -o out " + quoted(field_data("formats/syscal/data_normal.txt")) + " " +
+                    quoted(field_data("formats/syscal/data_reciprocal.txt"))),
+            0);
+  EXPECT_THAT(errors(), testing::HasSubstr("990 reciprocal pairs"));
+  EXPECT_NEAR(summary("out")["chi2"], 1, 0.1);
 }
 
 }  // namespace

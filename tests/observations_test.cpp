@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <numbers>
 
+#include "ohmlens/survey/findings.h"
 #include "ohmlens/survey/formats/readers.h"
-#include "ohmlens/survey/formats/writers.h"
 #include "ohmlens/survey/geometric_factor.h"
-#include "ohmlens/survey/load.h"
 #include "support.h"
 
 namespace ohmlens {
@@ -21,7 +20,7 @@ Survey survey_with(const std::string& columns, const std::string& rows) {
 }
 
 Observations observe(const Survey& survey, double relative_error = 0) {
-  return observations_of(survey, flat_geometric_factors(survey), relative_error);
+  return observations_of(survey, flat_geometric_factors(survey), {relative_error});
 }
 
 TEST(GeometricFactor, MatchesTheStandardArrays) {

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "ohmlens/base/parallel.h"
+#include "ohmlens/survey/formats/text_table.h"
 
 namespace ohmlens {
 namespace {
@@ -51,6 +52,17 @@ Vector from_potentials(const Survey& survey,
     }
   }
   return readings;
+}
+
+std::string replaced(std::string text, const std::string& from, const std::string& to) {
+  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+std::string sample(const std::string& name) {
+  return read_text(source_file("tests/samples/" + name));
 }
 
 std::filesystem::path source_file(const std::string& name) {

@@ -19,6 +19,11 @@ Survey line_survey(Array array, int n_electrodes, int max_separation);
 Vector from_potentials(const Survey& survey,
                        const std::function<double(const Position&, const Position&)>& potential);
 
+std::string replaced(std::string text, const std::string& from, const std::string& to);
+
+/// The text of a file in tests/samples. Its surveys are over 100 ohm m.
+std::string sample(const std::string& name);
+
 std::filesystem::path source_file(const std::string& name);
 
 /// Public field data, which are not part of the project: under $OHMLENS_DATA or ../shared/data.

@@ -21,13 +21,6 @@ Survey read_saved(const std::string& bytes) {
   return load_survey(path);
 }
 
-std::string replaced(std::string text, const std::string& from, const std::string& to) {
-  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {
-    text.replace(at, from.size(), to);
-  }
-  return text;
-}
-
 TEST(Unified, ReadsPositionsPolesAndErrors) {
   const Survey survey = parse(clean);
   EXPECT_EQ(survey.electrodes[1], Position(1.5, 0, 0.25));
@@ -109,8 +102,8 @@ TEST(Unified, KnowsTheOtherColumns) {
 
 TEST(Unified, NamesTheLineAndTheCauseOfAFault) {
   const std::vector<std::pair<std::string, std::string>> faults{
-      {"", "expected an electrode count"},
-      {"Title\n2.0\n1\n2\n1\n0\n3 2 100\n5 2 100\n", "only the unified format"},
+      {"", "the file is empty"},
+      {"Some notes\n1 2\n", "none of the known formats"},
       {"2000000000\n0 0\n", "f.ohm:1: the number of electrodes"},
       {replaced(clean, "2.5", "2.5x"), "f.ohm:10: \"2.5x\" in column 5 is not a number"},
       {replaced(clean, "1 0 3 4", "1 0 3 5"), "f.ohm:10: electrode n is 5"},

@@ -37,10 +37,9 @@ void attach_units(TextTable& table, char delimiter, std::vector<std::string>& he
   table = ahead;
 }
 
+/// Or a label such as "1 17".
 bool has_number(std::string_view cell) {
-  return (!cell.empty() && cell.size() < 3 && cell.back() >= '0' && cell.back() <= '9' &&
-          cell[0] <= '9') ||
-         parse_cell(cell);
+  return (!cell.empty() && cell.back() >= '0' && cell.back() <= '9') || parse_cell(cell);
 }
 
 }  // namespace
@@ -75,6 +74,9 @@ std::optional<NamedTable> NamedTable::find(TextTable table,
 
 bool NamedTable::next_row() {
   while (rows.next_fields() && !rows.text().starts_with("-----")) {
+    if (rows.text() == header_) {
+      continue;
+    }
     const auto& cells = rows.fields();
     const auto first = std::ranges::find_if(cells, has_number);
     if (first != cells.end() && std::any_of(first + 1, cells.end(), has_number)) {
@@ -86,7 +88,7 @@ bool NamedTable::next_row() {
       check_width();  // cut short
       return true;
     }
-    if (rows.text() != header_ && n_skipped_++ == 0) {
+    if (n_skipped_++ == 0) {
       first_skipped_ = rows.line();
     }
   }

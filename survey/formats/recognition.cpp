@@ -91,15 +91,19 @@ Survey by_trial(TextTable table) {
         }
       }
     }
-    // A title may start with a number. So may a count, but what follows that is no survey.
+    // A title may start with a number, and the first row may even be one.
+    TextTable first = table;
     TextTable next = table;
     next.allow_mixed_separators();
-    if (!next.next_numbers() || !table.next_numbers() ||
-        (next.n_numbers() > 1 && next.n_numbers() == next.fields().size())) {
+    if (!first.next_fields() || !next.next_numbers() || !table.next_numbers()) {
       break;
     }
-    if (TextTable ahead = next; ahead.next_numbers() && ahead.n_numbers() > 4) {
-      break;  // a count that the rows belie
+    const bool is_first = n_titles == 0 && first.line() == next.line();
+    if (next.n_numbers() == next.fields().size() && (next.n_numbers() > 1 || !is_first)) {
+      break;
+    }
+    if (next.next_numbers() && next.n_numbers() > 4) {
+      break;  // it is a count, which the rows belie
     }
   }
   if (furthest) {

@@ -1,0 +1,138 @@
+#include <numbers>
+
+#include "ohmlens/survey/distant_poles.h"
+#include "ohmlens/survey/formats/readers.h"
+#include "ohmlens/survey/geometric_factor.h"
+#include "ohmlens/survey/height_field.h"
+#include "ohmlens/survey/load.h"
+#include "ohmlens/survey/merge.h"
+#include "ohmlens/survey/placement.h"
+#include "ohmlens/survey/profile.h"
+#include "support.h"
+
+namespace ohmlens {
+namespace {
+
+Survey placed(const std::string& name, const std::string& table) {
+  Survey survey = parse_survey(name, sample(name));
+  place_electrodes(survey, parse_point_table("e.csv", table), {});
+  return survey;
+}
+
+Survey draped(const std::string& name, const std::string& table) {
+  Survey survey = parse_survey(name, sample(name));
+  add_terrain(survey, parse_point_table("t.csv", table), {});
+  return survey;
+}
+
+TEST(ElectrodeTable, ReplacesNominalPositionsAndKeepsResistances) {
+  for (const char* table :
+       {"x,y,z\n0,0,9\n1,0,9\n2,0,8\n3,0,7\n4,0,7\n5,0,7\n", "0 9\n1 9\n2 8\n3 7\n4 7\n5 7\n",
+        "Line 1\nX (cm);Elevation (m)\n0;9,0\n100;9\n200;\n300;7\n400;7\n500;7\n",
+        ",label,x,z\n0,6,5,7\n1,5,4,7\n2,4,3,7\n3,3,2,8\n4,2,1,9\n5,1,0,9\n",
+        "6\n1 0 0 9\n2 1 0 9\n3 2 0 8\n4 3 0 7\n5 4 0 7\n6 5 0 7\n"}) {
+    for (const char* name : {"syscal.csv", "res3dinv.dat", "unified.ohm"}) {
+      const Survey survey = placed(name, table);
+      EXPECT_EQ(survey.electrodes[survey.readings[0].electrodes.m], Position(2, 0, 8)) << table;
+      EXPECT_NEAR(resistance_of(survey.readings[0], survey.electrodes), -2.12207, 1e-4);
+    }
+  }
+}
+
+TEST(ElectrodeTable, ThatDoesNotBelongIsRefused) {
+  EXPECT_THAT([] { placed("syscal.csv", "x,z\n0,0\n1,0\n"); },
+              is_refused_with("e.csv: the table has 2 electrodes and the survey 6"));
+  EXPECT_THAT([] { placed("protocol.dat", "x,z\n0,0\n1,0\n"); },
+              is_refused_with("uses electrode 3"));
+  EXPECT_THAT([] { placed("unified.ohm", "1 0 5\n2 1 5\n3 2 5\n"); },
+              is_refused_with("add a header"));
+  EXPECT_THAT([] { placed("unified.ohm", "lat,lon,alt\n50,8,1\n"); },
+              is_refused_with("e.csv:1: cannot make out"));
+}
+
+TEST(Terrain, SparseHeightsAreInterpolatedAlongTheTape) {
+  for (const std::string& table : {sample("terrain.trn"), std::string("x,z\n0,50\n5,53\n12.5,53\n"),
+                                   std::string("12.5\t53\n5\t53\n0\t50\n")}) {
+    const Survey survey = draped("sting.stg", table);
+    EXPECT_TRUE(survey.electrodes[1].isApprox(Position(2, 0, 51.5))) << table;
+    EXPECT_TRUE(survey.electrodes[5].isApprox(Position(11.5, 0, 53))) << table;
+  }
+  EXPECT_EQ(draped("ubc.obs", "0 50\n5 53\n12.5 53\n").electrodes[1], Position(2.5, 0, 51.5));
+  EXPECT_EQ(
+      draped("sting.stg", replaced(sample("terrain.trn"), "\n2\n", "\n1\n")).electrodes[1].x(),
+      2.5);
+  EXPECT_EQ(draped("ubc.obs", "100 50\n112.5 55\n").electrodes[1].z(), 51);
+  EXPECT_THAT([] { draped("ubc.obs", "100 50\n300 55\n"); },
+              is_refused_with("t.csv: the terrain reaches"));
+}
+
+TEST(Terrain, OnAMapGivesAProfileItsOwnSlice) {
+  const Profile profile =
+      profile_of(draped("ubc.obs", "-50 -50 0\n50 -50 10\n-50 50 40\n50 50 50\n"));
+  EXPECT_NEAR(profile.origin.z(), 25, 1e-9);
+  for (const double x : {-20.0, 6.0, 30.0}) {
+    EXPECT_NEAR(profile.terrain.height_at(x), 0.1 * x, 1e-9);
+  }
+  EXPECT_EQ(HeightField({Position(0, 0, 1), Position(2, 0, 3)}).height_at({1, 9, 0}), 2);
+}
+
+TEST(Merge, LaysOutAListOfLines) {
+  const Survey survey = load_survey(source_file("tests/samples/lines.pro"));
+  ASSERT_EQ(survey.electrodes.size(), 12U);
+  EXPECT_EQ(survey.electrodes[survey.readings[5].electrodes.b], Position(10, 4, 0));
+  EXPECT_THAT(survey.file_of(survey.readings[5]), testing::EndsWith("syscal.csv"));
+}
+
+/// Over ground whose resistivity grows along the line.
+Survey sloping_run(bool is_reciprocal, bool is_reversed, double gain = 1) {
+  Survey survey = line_survey(Array::dipole_dipole, 12, 4);
+  for (Reading& reading : survey.readings) {
+    const auto [a, b, m, n] = reading.electrodes;
+    reading.resistance =
+        gain * (10 + a + n) / flat_geometric_factor(reading.electrodes, survey.electrodes);
+    reading.electrodes = is_reciprocal ? Quadrupole{m, n, a, b} : reading.electrodes;
+  }
+  if (is_reversed) {
+    survey.renumber({11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0});
+  }
+  return survey;
+}
+
+TEST(Merge, MirrorsARunOnlyIfItsCableWasReversed) {
+  for (const bool is_reversed : {false, true}) {
+    const Survey survey = merge({sloping_run(false, false), sloping_run(true, is_reversed, 1.01)});
+    EXPECT_EQ(survey.readings.back().electrodes.all(),
+              sloping_run(true, false).readings.back().electrodes.all());
+    EXPECT_EQ(survey.warnings.size(), is_reversed ? 1U : 0U);
+  }
+  EXPECT_THAT(
+      [] {
+        merge({sloping_run(false, false), sloping_run(true, false, 5)});
+      },
+      is_refused_with("another line"));
+}
+
+TEST(Merge, GivesAFileOfIpValuesToItsResistances) {
+  const Survey survey = merge({parse_survey("dc", sample("ubc.obs")),
+                               parse_survey("ip", "IPTYPE=1\n0 2.5 1\n7.5 5 0.04 0.001\n")});
+  ASSERT_EQ(survey.readings.size(), 5U);
+  EXPECT_EQ(survey.readings[0].polarization, 0.04);
+}
+
+TEST(SidePole, BecomesRemoteAndKeepsApparentResistivities) {
+  Survey survey = line_survey(Array::pole_dipole, 12, 4);
+  survey.electrodes.emplace_back(0, 40, 0);
+  for (Reading& reading : survey.readings) {
+    reading.electrodes.b = 12;
+    reading.resistance = 100 / flat_geometric_factor(reading.electrodes, survey.electrodes);
+  }
+  idealize_side_poles(survey);
+  for (const Reading& reading : survey.readings) {
+    EXPECT_EQ(reading.electrodes.b, remote);
+    EXPECT_NEAR(reading.resistance * flat_geometric_factor(reading.electrodes, survey.electrodes),
+                100, 1e-9);
+  }
+}
+
+}  // namespace
+}  // namespace ohmlens
