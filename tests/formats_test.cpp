@@ -155,7 +155,7 @@ TEST(Formats, DamagedFilesAreReadOrRefusedButNeverCrash) {
 TEST(Formats, HugeCountsAreRefusedAtOnce) {
   for (const char* text : {"2000000000\n1 0 0 0 1\n2 1 0 0 1\n", "2000000000\n1 1 2 3 4 5.5\n",
                            "T\n1\n1\n2000000000\n0\n0\n0 1 100\n",
-                           "T\n2000000000\n2\n1\n1\n3\n1\n0 0 1 0 2 0 3 0 9\n"}) {
+                           "T\n2000000000\n25\n1\n1\n3\n1\n0 0 1 0 2 0 3 0 9\n"}) {
     EXPECT_THAT([&] { survey_in(text); }, is_refused_with("2000000000")) << text;
   }
   EXPECT_THAT([] { survey_in(std::string(200'000, '1')); },
@@ -248,7 +248,7 @@ TEST(NamedColumns, AreFoundByNameWithTheirUnits) {
         "\"\"soft\"\"\",\"-5,0\"\n",
         "El-array Spa.1 Spa.2 Spa.3 Spa.4 Rho M Vp In Date\nMixed / non conventional 0 1 2 3 9 1 "
         "-50 10 8/16/2011 9:12:33 AM\n",
-        "xa;xb;xm;xn;r\n0;1;2;3;-5\n;;;;\nxa;xb;xm;xn;r\nEnd of line;;;;\n"}) {
+        "xa;xb;xm;xn;r\n0;1;2;3;-5\n;;;;\nxa;xb;xm;xn;r\nEnd of line;;;;\nTotal;1;2;3;-5\n"}) {
     const Survey survey = survey_in(text);
     ASSERT_EQ(survey.readings.size(), 1U) << text;
     EXPECT_EQ(x_of(survey), (std::array{0.0, 1.0, 2.0, 3.0})) << text;

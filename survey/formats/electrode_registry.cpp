@@ -92,7 +92,12 @@ std::size_t ElectrodeRegistry::Hash::operator()(const Key& key) const {
 }
 
 int& ElectrodeRegistry::slot(const Key& key, const TextTable& table) {
-  int& index = known_.try_emplace(key, unknown).first->second;
+  auto& [last_key, last_index] = recent_[Hash()(key) >> 51];
+  if (last_index == nullptr || last_key != key) {
+    last_key = key;
+    last_index = &known_.try_emplace(key, unknown).first->second;
+  }
+  int& index = *last_index;
   if (index == unknown && positions_.size() >= max_electrodes) {
     table.fail(fmt::format("the file has more than the limit of {} electrodes", max_electrodes));
   }

@@ -35,6 +35,8 @@ class ElectrodeRegistry {
 
   double tolerance_;
   std::unordered_map<Key, int, Hash> known_;
+  /// Spares the map most of its look-ups, which would be a third of the time of reading.
+  std::vector<std::pair<Key, int*>> recent_ = decltype(recent_)(1 << 13);
   std::map<Key, int> cells_;
   std::vector<Position> positions_;
   bool has_labels_ = false;

@@ -32,7 +32,10 @@ void attach_units(TextTable& table, char delimiter, std::vector<std::string>& he
     ahead.fail("these units do not line up with the header; write them in it, as in \"u (mV)\"");
   }
   for (std::size_t i = 0; i < units.size(); ++i) {
-    headings[i] += plain_unit(units[i]).empty() ? "" : "(" + units[i] + ")";
+    headings[i] +=
+        plain_unit(units[i]).empty() || Heading::of(headings[i]).unit == plain_unit(units[i])
+            ? ""
+            : "(" + units[i] + ")";
   }
   table = ahead;
 }
@@ -40,6 +43,17 @@ void attach_units(TextTable& table, char delimiter, std::vector<std::string>& he
 /// Or a label such as "1 17".
 bool has_number(std::string_view cell) {
   return (!cell.empty() && cell.back() >= '0' && cell.back() <= '9') || parse_cell(cell);
+}
+
+/// A row that a spreadsheet's user has added under the table.
+bool is_a_sum(const std::vector<std::string_view>& cells) {
+  const std::string_view first = cells[0].empty() && cells.size() > 1 ? cells[1] : cells[0];
+  if (first.size() < 3 || first.size() > 12 || first[0] <= '9') {
+    return false;
+  }
+  const std::string word = lower_case(first.substr(0, first.find_first_of(": ")));
+  return std::string_view(" total totals sum summe gesamt mean average median count min max ")
+             .find(" " + word + " ") != std::string_view::npos;
 }
 
 }  // namespace
@@ -78,7 +92,7 @@ bool NamedTable::next_row() {
       continue;
     }
     const auto& cells = rows.fields();
-    const auto first = std::ranges::find_if(cells, has_number);
+    const auto first = is_a_sum(cells) ? cells.end() : std::ranges::find_if(cells, has_number);
     if (first != cells.end() && std::any_of(first + 1, cells.end(), has_number)) {
       join_words();
       check_width();

@@ -154,6 +154,8 @@ std::string polarization_unit(const std::string& text) {
 
 Heading Heading::of(const std::string& text) {
   std::string rest = lower_case(text);
+  boost::replace_all(rest, "\uFF08", "(");
+  boost::replace_all(rest, "\uFF09", ")");
   for (const std::string axis : {"x", "y", "z"}) {
     boost::replace_all(rest, "(" + axis + ")", axis);
     boost::replace_all(rest, "(" + axis + "m)", axis);

@@ -141,7 +141,10 @@ void read_plain_points(TextTable table, PointTable& points) {
   double count = missing;
   const double unit = read_preamble(table, points, count);
   const std::size_t width = table.n_numbers();
-  if (width < 2 || width > 4) {
+  if (width == 0) {
+    return;
+  }
+  if (width > 4) {
     table.fail("expected rows of x z or x y z, or a header that names the columns");
   }
   std::vector<Eigen::Vector4d> rows;

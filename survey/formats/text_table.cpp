@@ -144,10 +144,11 @@ void TextTable::join_neighbours(bool (*belong_together)(std::string_view, std::s
 
 void TextTable::split_row() {
   fields_.clear();
-  const std::size_t mark = delimiter_ == 0 ? row_.find('#')
-                           : row_.starts_with('#') && !row_.starts_with("#N/A")
-                               ? 0
-                               : std::string_view::npos;
+  const std::size_t mark =
+      delimiter_ == 0 ? row_.find('#')
+      : row_.starts_with('#') && !means_no_value(row_.substr(0, row_.find(delimiter_)))
+          ? 0
+          : std::string_view::npos;
   comment_ = mark == std::string_view::npos ? std::string_view() : row_.substr(mark + 1);
   if (delimiter_ == 0) {
     split_freely(row_.substr(0, mark), commas_separate_, fields_);

@@ -57,7 +57,8 @@ class Ubc {
       table_.fail(fmt::format("line {} announces {} sources, but the file has {}", count_line,
                               count, n_found));
     }
-    if (!has_count && n_found < 2 && width_ == 2 * static_cast<std::size_t>(n_axes_)) {
+    // Or else these are a header and a source.
+    if (!has_count && n_found < 2 && width_ < 4) {
       table_.fail("the file ends too early");
     }
     if (n_axes_ == 2) {
