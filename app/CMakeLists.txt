@@ -1,9 +1,10 @@
 ohmlens_layer(app
-  SOURCES command_line.cpp convergence_png.cpp convert.cpp expression.cpp figure.cpp fit.cpp info.cpp
+  SOURCES checkpoint.cpp command_line.cpp convergence_png.cpp convert.cpp expression.cpp figure.cpp fit.cpp info.cpp
           interrupt.cpp inversion_method.cpp invert.cpp
           learning_problem.cpp method_list.cpp model_png.cpp model_vtu.cpp
           parameter_file.cpp parameter_table.cpp problem.cpp progress.cpp result_folder.cpp run.cpp
-          reference_problem.cpp simulate.cpp spelling.cpp survey_input.cpp
+          reference_problem.cpp resources.cpp sections.cpp simulate.cpp
+          spelling.cpp survey_input.cpp
           survey_result.cpp tables.cpp true_model.cpp
   PUBLIC ohmlens::inverse ohmlens::learning nlohmann_json::nlohmann_json
   PRIVATE Boost::headers CLI11::CLI11 dealii PkgConfig::cairo

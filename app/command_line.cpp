@@ -1,10 +1,13 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
+#include <thread>
+
 #include "ohmlens/app/commands.h"
 #include "ohmlens/app/parameter_file.h"
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/base/parallel.h"
+#include "ohmlens/forward/ranks.h"
 #include "ohmlens/solver/catalogue.h"
 #include "ohmlens/survey/formats/writers.h"
 
@@ -25,6 +28,7 @@ struct Arguments {
   std::string ridge;
   std::string l1;
   bool overwrite = false;
+  bool resumes = false;
   bool quiet = false;
   bool json = false;
 };
@@ -52,6 +56,7 @@ void add_options(CLI::App& app, Arguments& arguments) {
   app.add_option("--threads", arguments.threads, "Number of threads (default: every core)")
       ->type_name("N");
   app.add_flag("--overwrite", arguments.overwrite, "Replace an earlier result");
+  app.add_flag("--resume", arguments.resumes, "Go on from the checkpoint in the output folder");
   app.add_flag("--quiet", arguments.quiet, "Print only warnings and errors");
 }
 
@@ -89,6 +94,7 @@ Settings settings_of(const std::string& command, const Arguments& arguments,
     *path = value.empty() ? *path : value;
   }
   settings.overwrite = settings.overwrite || arguments.overwrite;
+  settings.resumes = settings.resumes || arguments.resumes;
   settings.quiet = settings.quiet || arguments.quiet;
   return settings;
 }
@@ -106,6 +112,14 @@ std::string default_folder(const std::filesystem::path& source) {
 
 void execute(const std::string& command, const Arguments& arguments, const std::string& run_file) {
   Settings settings = settings_of(command, arguments, run_file);
+  const std::string& task = command == "run" ? settings.command : command;
+  if (rank() > 0 && task != "invert" && task != "simulate") {
+    return;
+  }
+  if (n_ranks() > 1 && task == "invert" && settings.optimizer.max_seconds) {
+    throw InputError(
+        "Optimizer/Max seconds cannot be used with MPI, since the ranks' clocks differ");
+  }
   if (command == "parameters") {
     fmt::print("{}", format_parameters(settings));
     return;
@@ -190,17 +204,30 @@ int parse_and_execute(int argc, const char* const* argv) {
 }  // namespace
 
 int run_command_line(int argc, const char* const* argv) {
+  // Every rank meets the same faults in the input, so one reports them.
   const auto fail = [](const char* cause, int status) {
-    std::cerr << "ohmlens: " << cause << '\n';
+    if (status != 2 || rank() == 0) {
+      std::cerr << "ohmlens: " << cause << '\n';
+    }
+    leave_ranks(false, status);
     return status;
   };
   try {
+    join_ranks();
     const int status = parse_and_execute(argc, argv);
-    return std::fflush(stdout) == 0 ? status : fail("cannot write to standard output", 1);
+    if (std::fflush(stdout) != 0) {
+      return fail("cannot write to standard output", 1);
+    }
+    leave_ranks(true, status);
+    return status;
   } catch (const InputError& error) {
+    if (rank() > 0) {  // rank 0 ends the run, unless the fault is this rank's own
+      std::this_thread::sleep_for(std::chrono::seconds(20));
+      std::cerr << "ohmlens, rank " << rank() << ": " << error.what() << '\n';
+    }
     return fail(error.what(), 2);
   } catch (const std::bad_alloc&) {
-    return fail("out of memory; for a survey, raise Mesh/Cell size or lower Mesh/Refinement", 1);
+    return fail("out of memory; for a survey, lower Solver/Max memory or raise Mesh/Cell size", 1);
   } catch (const std::exception& error) {
     return fail(error.what(), 1);
   }

@@ -48,6 +48,23 @@ void refuse_to_replace(const fs::path& file, const Settings& settings) {
   }
 }
 
+/// Other formats hold resistances, which apparent resistivities give only with the site's factors.
+void supply_factors(Survey& survey, const Settings& settings) {
+  if (!survey.has_positions() || !survey.has(&Reading::apparent_resistivity) ||
+      survey.has(&Reading::resistance) || survey.has(&Reading::geometric_factor)) {
+    return;
+  }
+  Survey settled = survey;
+  const Site site = settle_site(settled, settings);
+  if (site.is_closed()) {
+    throw InputError(survey.file,
+                     "a closed body's apparent resistivities need their factors k to be converted; "
+                     "`invert` writes them to apparent.csv");
+  }
+  adopt_factors(settled, site, half_space_factors(settled, site));
+  survey.readings = std::move(settled.readings);
+}
+
 }  // namespace
 
 void convert_command(const Settings& settings, const std::string& output, std::string format) {
@@ -55,7 +72,8 @@ void convert_command(const Settings& settings, const std::string& output, std::s
   for (const char* suffix : suffixes) {
     refuse_to_replace(output + suffix, settings);
   }
-  const Survey survey = load_survey(settings);
+  Survey survey = load_survey(settings);
+  supply_factors(survey, settings);
   for (const std::string& part : survey.parts) {
     if (std::error_code ignored; fs::equivalent(part, output, ignored)) {
       throw InputError(output, "this is an input of the conversion; choose another name");
@@ -73,7 +91,7 @@ void convert_command(const Settings& settings, const std::string& output, std::s
   }
   replace_files(fs::absolute(output).parent_path(), files, names, names.back());
 
-  for (const auto* warnings : {&survey.warnings, &written.losses}) {
+  for (const auto* warnings : {&std::as_const(survey).warnings, &written.losses}) {
     for (const std::string& warning : *warnings) {
       fmt::print(stderr, "Warning: {}\n", warning);
     }

@@ -96,6 +96,16 @@ void Figure::fill(std::span<const Pixel> polygon, const Colour& colour) {
   cairo_set_antialias(context, CAIRO_ANTIALIAS_DEFAULT);
 }
 
+void Figure::clipped(const Pixel& corner, const Pixel& opposite,
+                     const std::function<void()>& draw) {
+  const Pixel low = corner.cwiseMin(opposite).array().floor();
+  const Pixel size = corner.cwiseMax(opposite).array().ceil() - low.array();
+  cairo_rectangle(canvas_->context, low.x(), low.y(), size.x(), size.y());
+  cairo_clip(canvas_->context);
+  draw();
+  cairo_reset_clip(canvas_->context);
+}
+
 void Figure::stroke(std::span<const Pixel> line, const Colour& colour, double width,
                     bool is_dashed) {
   const double dash = 3 * width;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -27,6 +28,8 @@ class Figure {
   void fill(std::span<const Pixel> polygon, const Colour& colour);
   void stroke(std::span<const Pixel> line, const Colour& colour = ink, double width = 1,
               bool is_dashed = false);
+  /// Confines what `draw` draws to the rectangle between two corners.
+  void clipped(const Pixel& corner, const Pixel& opposite, const std::function<void()>& draw);
   void dot(const Pixel& centre, double radius);
   /// `anchor` is the point of the text's box that lies at `place`: (0, 0) is its top left corner
   /// and (1, 1) its bottom right. Upright text reads from the bottom.

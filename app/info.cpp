@@ -9,19 +9,17 @@
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/survey/findings.h"
 #include "ohmlens/survey/geometric_factor.h"
-#include "ohmlens/survey/profile.h"
 
 namespace ohmlens {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json first_reading(const Survey& survey) {
+Json first_reading(const Survey& survey, double site_factor) {
   const Reading& first = survey.readings[0];
   const double factor = std::isnormal(first.geometric_factor) ? first.geometric_factor
-                        : survey.has_positions() && !survey.has_buried_electrodes()
-                            ? flat_geometric_factor(first.electrodes, survey.electrodes)
-                            : missing;
+                        : std::isinf(site_factor)             ? missing
+                                                              : site_factor;
   const double resistance =
       std::isnan(first.resistance) ? first.apparent_resistivity / factor : first.resistance;
   const double apparent =
@@ -38,11 +36,11 @@ Json first_reading(const Survey& survey) {
   return reading;
 }
 
-Json describe_survey(const Survey& survey, const Screening& screening) {
+Json describe_survey(Survey& survey, const Settings& settings) {
+  const Screening screening = screening_of(settings, survey);
   Json info{{"format", survey.format},
             {"electrodes", survey.electrodes.size()},
-            {"readings", survey.readings.size()},
-            {"first_reading", first_reading(survey)}};
+            {"readings", survey.readings.size()}};
   std::vector<std::string> notes = survey.notes;
   const auto note = [&](const std::vector<std::string>& more) {
     notes.insert(notes.end(), more.begin(), more.end());
@@ -55,10 +53,15 @@ Json describe_survey(const Survey& survey, const Screening& screening) {
     }
   };
   note(survey.warnings);
+  Vector factors = flat_geometric_factors(survey);
+  factors = factors.array().isNaN().select(factors, infinity);  // until the site is known
   unless_refused([&] {
-    require_positions(survey);
-    note(profile_of(survey).notes);
+    const Site site = settle_site(survey, settings);
+    note(site.notes);
+    factors = half_space_factors(survey, site);
+    adopt_factors(survey, site, factors);
   });
+  info["first_reading"] = first_reading(survey, factors[0]);
   if (survey.has(&Reading::polarization)) {
     info["ip_unit"] = survey.polarization_unit;
   }
@@ -66,7 +69,7 @@ Json describe_survey(const Survey& survey, const Screening& screening) {
     note({"The readings have no resistances: the file can only be simulated."});
   } else if (survey.has_positions() || survey.has(&Reading::resistance)) {
     unless_refused([&] {
-      const Observations data = observations_of(survey, estimated_factors(survey), screening);
+      const Observations data = observations_of(survey, factors, screening);
       info["readings_used"] = data.n_used();
       note(data.notes);
       note(set_aside_notes(data, survey));
@@ -85,8 +88,8 @@ Json describe_survey(const Survey& survey, const Screening& screening) {
 }  // namespace
 
 void info_command(const Settings& settings, bool as_json) {
-  const Survey survey = load_survey(settings);
-  const Json info = describe_survey(survey, screening_of(settings, survey));
+  Survey survey = load_survey(settings);
+  const Json info = describe_survey(survey, settings);
   if (as_json) {
     fmt::print("{}\n", info.dump(2, ' ', false, Json::error_handler_t::replace));
     return;

@@ -15,11 +15,11 @@ namespace {
 constexpr auto no_table =
     "Mixtures would be biased here, since the sources do not share their receivers and errors";
 
-std::shared_ptr<const Misfit> misfit_of(const Problem& problem, Sensitivities sensitivities,
-                                        bool superposes = true) {
-  return std::make_shared<Misfit>(*problem.forward, problem.protocol, problem.fitted.data,
-                                  problem.map,
-                                  MisfitOptions{problem.scale, sensitivities, superposes});
+std::shared_ptr<const Misfit> misfit_of(const Problem& problem, const Settings& settings,
+                                        Sensitivities sensitivities, bool superposes = true) {
+  return std::make_shared<Misfit>(
+      *problem.forward, problem.protocol, problem.fitted.data, problem.map,
+      MisfitOptions{problem.scale, sensitivities, superposes, memory_per_rank(settings)});
 }
 
 std::shared_ptr<const DataTable> table_for(Run& run, const Problem& problem, const Misfit& misfit,
@@ -47,31 +47,23 @@ Outliers outliers_of(const Settings& settings) {
 }
 
 InversionMethod exact(const Problem& problem, const Settings& settings) {
-  const auto misfit = misfit_of(problem, Sensitivities::reciprocal);
+  const auto misfit = misfit_of(problem, settings, Sensitivities::reciprocal);
   return {"gauss-newton", misfit,
-          [=, &problem](const Smoothness& smoothness, const FitObserver& observer) {
+          [=, &problem](const Smoothness& smoothness, const FitObserver& observer,
+                        const Continuation& continuation) {
             return gauss_newton(*misfit, smoothness, problem.start, settings.stopping,
-                                outliers_of(settings), observer);
+                                outliers_of(settings), observer, {}, continuation);
           }};
 }
 
 InversionMethod sketched(const Problem& problem, const std::shared_ptr<const Misfit>& misfit,
                          const std::shared_ptr<const DataTable>& table, const Settings& settings) {
   return {"sketched-gauss-newton", misfit,
-          [=, &problem](const Smoothness& smoothness, const FitObserver& observer) {
+          [=, &problem](const Smoothness& smoothness, const FitObserver& observer,
+                        const Continuation&) {
             return sketched_gauss_newton(*misfit, *table, smoothness, problem.start,
                                          settings.stopping, outliers_of(settings), observer);
           }};
-}
-
-InversionMethod automatic(const Problem& problem, Settings settings) {
-  InversionMethod method = exact(problem, settings);
-  std::optional<DataTable> table = table_of(method.misfit->whole(), {}, Completion::none);
-  if (!table || !table->is_exact || !sketching_pays(problem.protocol, *table)) {
-    return method;
-  }
-  settings.stopping.target_chi2 *= 1.05;  // either way, a fit within 5% will do
-  return sketched(problem, method.misfit, std::make_shared<DataTable>(std::move(*table)), settings);
 }
 
 InversionMethod subsampled(Run& run, const Problem& problem, const Settings& settings) {
@@ -89,11 +81,11 @@ InversionMethod subsampled(Run& run, const Problem& problem, const Settings& set
                                   bounds.at(sampling.guarantees),
                                   sampling.variant,
                                   {.max_iterations = sampling.cg_iterations},
-                                  problem.profile ? 1 : infinity,
+                                  problem.site ? 1 : infinity,
                                   static_cast<std::uint64_t>(settings.seed)};
-  const auto misfit =
-      misfit_of(problem, sampling.superposes ? Sensitivities::reciprocal : Sensitivities::adjoint,
-                sampling.superposes);
+  const auto misfit = misfit_of(
+      problem, settings, sampling.superposes ? Sensitivities::reciprocal : Sensitivities::adjoint,
+      sampling.superposes);
   const bool mixes = (options.sources != all && options.sources != subset) ||
                      options.guarantees != Guarantees::none;
   const auto table = mixes ? table_for(run, problem, *misfit, settings) : nullptr;
@@ -101,10 +93,27 @@ InversionMethod subsampled(Run& run, const Problem& problem, const Settings& set
     run.warn(fmt::format("{}. Subsets of the sources stand in.", no_table));
   }
   return {"subsampled-gauss-newton", misfit,
-          [=, &problem](const Smoothness& smoothness, const FitObserver& observer) {
+          [=, &problem](const Smoothness& smoothness, const FitObserver& observer,
+                        const Continuation&) {
             return subsampled_gauss_newton(*misfit, table.get(), smoothness, problem.start,
                                            settings.stopping, options, observer);
           }};
+}
+
+InversionMethod automatic(Run& run, const Problem& problem, Settings settings) {
+  InversionMethod method = exact(problem, settings);
+  if (method.misfit->plan().storage == Storage::nothing) {
+    return subsampled(run, problem, settings);
+  }
+  if (method.misfit->plan().max_fields < std::ssize(electrodes_in(problem.protocol))) {
+    return method;
+  }
+  std::optional<DataTable> table = table_of(method.misfit->whole(), {}, Completion::none);
+  if (!table || !table->is_exact || !sketching_pays(problem.protocol, *table)) {
+    return method;
+  }
+  settings.stopping.target_chi2 *= 1.05;  // either way, a fit within 5% will do
+  return sketched(problem, method.misfit, std::make_shared<DataTable>(std::move(*table)), settings);
 }
 
 InversionMethod from_the_suite(const Problem& problem, const std::string& name,
@@ -112,9 +121,12 @@ InversionMethod from_the_suite(const Problem& problem, const std::string& name,
   const SuiteOptions options{name == "generalized-gauss-newton" ? "gauss-newton" : name,
                              tuning_of(settings.optimizer), stopping_of(settings.optimizer),
                              static_cast<std::uint64_t>(settings.seed)};
-  const auto misfit = misfit_of(problem, Sensitivities::adjoint, settings.sampling.superposes);
+  const auto misfit =
+      misfit_of(problem, settings, Sensitivities::adjoint, settings.sampling.superposes);
   check_method(options.method, *misfit, problem.start, options.tuning);
-  return {name, misfit, [=, &problem](const Smoothness& smoothness, const FitObserver& observer) {
+  return {name, misfit,
+          [=, &problem](const Smoothness& smoothness, const FitObserver& observer,
+                        const Continuation&) {
             return invert_with_optimizer(*misfit, smoothness, problem.start,
                                          settings.stopping.target_chi2, options, observer);
           }};
@@ -123,7 +135,7 @@ InversionMethod from_the_suite(const Problem& problem, const std::string& name,
 InversionMethod without_changes(Run& run, const Problem& problem, const std::string& name,
                                 Settings settings) {
   if (name == "auto" || name == "gauss-newton") {
-    return name == "auto" ? automatic(problem, settings) : exact(problem, settings);
+    return name == "auto" ? automatic(run, problem, settings) : exact(problem, settings);
   }
   if (name == "sketched-gauss-newton") {
     InversionMethod method = exact(problem, settings);
@@ -157,6 +169,11 @@ std::vector<std::string> inversion_method_names() {
 InversionMethod set_up(Run& run, const Problem& problem, const ChosenMethod& method) {
   InversionMethod result = without_changes(run, problem, method.name, method.settings);
   result.label += method.changes;
+  const MemoryPlan& plan = result.misfit->plan();
+  require_room(method.settings, plan.bytes);
+  if (plan.bytes > 5e8 || method.settings.max_memory) {
+    run.note({describe(plan, std::ssize(electrodes_in(problem.protocol)))});
+  }
   return result;
 }
 

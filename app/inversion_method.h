@@ -2,7 +2,7 @@
 
 #include "ohmlens/app/method_list.h"
 #include "ohmlens/app/problem.h"
-#include "ohmlens/inverse/smoothness.h"
+#include "ohmlens/inverse/gauss_newton.h"
 
 namespace ohmlens {
 
@@ -13,7 +13,7 @@ std::vector<std::string> inversion_method_names();
 struct InversionMethod {
   std::string label;
   std::shared_ptr<const Misfit> misfit;
-  std::function<Fit(const Smoothness&, const FitObserver&)> run;
+  std::function<Fit(const Smoothness&, const FitObserver&, const Continuation&)> run;
 };
 
 /// Resolves `auto`, and notes where a method has to take another form to be valid for the readings.

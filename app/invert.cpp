@@ -1,10 +1,12 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "ohmlens/app/checkpoint.h"
 #include "ohmlens/app/commands.h"
 #include "ohmlens/app/inversion_method.h"
 #include "ohmlens/app/progress.h"
 #include "ohmlens/app/survey_result.h"
+#include "ohmlens/forward/ranks.h"
 #include "ohmlens/inverse/appraisal.h"
 #include "ohmlens/inverse/synthetic.h"
 
@@ -28,6 +30,35 @@ struct Candidate {
   }
 };
 
+/// Keeps a checkpoint after each step of exact Gauss-Newton, and with --resume starts from it.
+/// Other methods and comparisons are repeated from their seed, so theirs only marks the folder.
+Continuation continuation_of(Run& run, const Problem& problem, Progress& progress, bool is_alone) {
+  const Settings& settings = run.settings();
+  Checkpoint checkpoint{fingerprint_of(problem, settings)};
+  const std::optional<Checkpoint> earlier =
+      settings.resumes ? load_checkpoint(settings.output_directory, problem, checkpoint.fingerprint)
+                       : std::nullopt;
+  Continuation continuation;
+  if (earlier && earlier->state) {
+    run.note({fmt::format("Resumed after iteration {}.", earlier->state->iterations)});
+    progress.resume(earlier->history, earlier->cost);
+    continuation.from = earlier->state;
+  } else if (settings.resumes) {
+    run.note({"There is no step to resume from, so the run starts from the beginning."});
+  }
+  if (!on_any_rank(earlier.has_value()) && rank() == 0) {
+    save(checkpoint, settings.output_directory);
+  }
+  if (is_alone && rank() == 0) {
+    continuation.keep = [&settings, &progress,
+                         fingerprint = checkpoint.fingerprint](const DescentState& state) {
+      save({fingerprint, state, progress.cost(), progress.history_csv()},
+           settings.output_directory);
+    };
+  }
+  return continuation;
+}
+
 }  // namespace
 
 void invert_command(const Settings& settings) {
@@ -35,7 +66,7 @@ void invert_command(const Settings& settings) {
       parse_methods(settings.method, inversion_method_names(), settings);
   Run run(settings);
   Problem problem =
-      settings.reference.name == "none" ? profile_problem(run) : reference_problem(run);
+      settings.reference.name == "none" ? survey_problem(run) : reference_problem(run);
   std::vector<InversionMethod> methods;
   methods.reserve(chosen.size());
   for (const ChosenMethod& method : chosen) {
@@ -53,7 +84,9 @@ void invert_command(const Settings& settings) {
   nlohmann::ordered_json all;
   for (const InversionMethod& method : methods) {
     progress.begin(method.label);
-    Candidate candidate{&method, method.run(smoothness, std::ref(progress)), progress.cost()};
+    const Continuation continuation = continuation_of(run, problem, progress, methods.size() == 1);
+    Candidate candidate{&method, method.run(smoothness, std::ref(progress), continuation),
+                        progress.cost()};
     const Status status = candidate.fit.outcome.status;
     all.push_back({{"method", method.label},
                    {"status", name_of(status)},
@@ -97,8 +130,9 @@ void invert_command(const Settings& settings) {
                   conductivity,
                   coverage(*best->method->misfit, fit, mesh),
                   problem.survey.electrodes,
-                  problem.profile,
-                  problem.true_conductivity};
+                  problem.site,
+                  problem.true_conductivity,
+                  problem.domain.regions};
   result.coverage_solves = counts.solves - solves;
   finish(run, std::move(result), figures);
 }

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include "ohmlens/meshes/mesh.h"
-#include "ohmlens/survey/profile.h"
+#include "ohmlens/survey/site.h"
 
 namespace ohmlens {
 
@@ -12,19 +13,21 @@ struct ModelView {
   Mesh mesh;
   Vector conductivity;
   Vector coverage;
-  std::vector<Position> electrodes;  // as in the survey; a profile has its own
-  std::optional<Profile> profile;    // none: the mesh's coordinates are the user's
+  std::vector<Position> electrodes;  // as in the survey; a site has its own
+  std::optional<Site> site;          // none: the mesh's coordinates are the user's
   std::optional<Vector> true_conductivity = {};
+  std::vector<int> regions = {};  // of a user's mesh
 
-  Position to_user(const Position& point) const {
-    return profile ? profile->to_user(point) : point;
-  }
+  Position to_user(const Position& point) const { return site ? site->to_user(point) : point; }
 };
 
 /// A VTK unstructured grid with the cell data resistivity, conductivity and coverage.
 std::string model_vtu(const ModelView& model);
 
-/// The section or plane, or two slices of a volume, coloured by resistivity.
+/// model.pvtu and its pieces, by file name.
+std::map<std::string, std::string> model_pvtu(const ModelView& model, int n_pieces);
+
+/// The section or plane, or slices of a volume, coloured by resistivity.
 std::string model_png(const ModelView& model, const std::string& title);
 
 std::string model_csv(const ModelView& model);

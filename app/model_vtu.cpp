@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <vtkCellData.h>
 #include <vtkDoubleArray.h>
 #include <vtkNew.h>
@@ -50,6 +51,11 @@ std::string model_vtu(const ModelView& model) {
   add_cell_data(*grid, "resistivity", model.conductivity.cwiseInverse());
   add_cell_data(*grid, "conductivity", model.conductivity);
   add_cell_data(*grid, "coverage", model.coverage);
+  if (!model.regions.empty()) {
+    add_cell_data(*grid, "region",
+                  Eigen::Map<const Eigen::VectorXi>(model.regions.data(), model.mesh.n_cells())
+                      .cast<double>());
+  }
   grid->GetCellData()->SetActiveScalars("resistivity");
 
   const vtkNew<vtkXMLUnstructuredGridWriter> writer;
@@ -61,6 +67,36 @@ std::string model_vtu(const ModelView& model) {
     throw std::runtime_error("VTK could not write the model");
   }
   return writer->GetOutputString();
+}
+
+std::map<std::string, std::string> model_pvtu(const ModelView& model, int n_pieces) {
+  std::map<std::string, std::string> files;
+  std::string index =
+      R"(<VTKFile type="PUnstructuredGrid" version="0.1"><PUnstructuredGrid GhostLevel="0">
+<PPoints><PDataArray type="Float64" NumberOfComponents="3"/></PPoints>
+<PCellData Scalars="resistivity">
+)";
+  for (const std::string_view name : {"resistivity", "conductivity", "coverage", "region"}) {
+    if (name != "region" || !model.regions.empty()) {
+      index += fmt::format("<PDataArray type=\"Float64\" Name=\"{}\"/>\n", name);
+    }
+  }
+  index += "</PCellData>\n";
+  for (int piece = 0; piece < n_pieces; ++piece) {
+    const Index count = model.mesh.n_cells();
+    std::vector<int> cells = first_numbers(static_cast<int>(count * (piece + 1) / n_pieces));
+    cells.erase(cells.begin(), cells.begin() + count * piece / n_pieces);
+    ModelView part{submesh(model.mesh, cells), model.conductivity(cells), model.coverage(cells)};
+    part.site = model.site;
+    for (std::size_t i = 0; i < cells.size() && !model.regions.empty(); ++i) {
+      part.regions.push_back(model.regions[cells[i]]);
+    }
+    const std::string name = fmt::format("model.{}.vtu", piece);
+    files[name] = model_vtu(part);
+    index += fmt::format("<Piece Source=\"{}\"/>\n", name);
+  }
+  files["model.pvtu"] = index + "</PUnstructuredGrid></VTKFile>\n";
+  return files;
 }
 
 }  // namespace ohmlens

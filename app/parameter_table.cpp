@@ -75,13 +75,34 @@ std::vector<Parameter> parameter_table(Settings& settings) {
        "Whether the two bounds are the only conductivities. The inversion then starts from a "
        "central ball of the upper one, of radius 0.25."},
 
+      {"Geometry/Type", Text{&settings.geometry_type, "auto|profile|volume|outline|column"},
+       "Open ground that is uniform across a line (2.5D) or varies in 3D; or a closed body, either "
+       "long and in the plane of a ring of electrodes (2.5D) or an upright column in 3D."},
+      {"Geometry/Surface", Optional{&settings.geometry.surface, -1e9, 1e9, "auto"},
+       "The z of level ground, under which all lower electrodes are buried; or of a column's top."},
+      {"Geometry/Bottom", Optional{&settings.geometry.bottom, -1e9, 1e9, "auto"},
+       "The z of a column's base."},
+      {"Geometry/Water level", Optional{&settings.geometry.water_level, -1e9, 1e9, "none"},
+       "The z of the water over lower electrodes. The water is part of the model."},
+
+      {"Mesh/File", Path{&settings.mesh.file},
+       "A Gmsh mesh (2.2 or 4.1, text or binary) in the survey's coordinates, whose cells are the "
+       "parameters. If empty, one is generated."},
       {"Mesh/Depth", Number{&settings.mesh.depth, 0, 1e6},
        "Of the model below the terrain, in m; it is kept between half an electrode spacing and ten "
        "line lengths. With 0 it follows from the longest array."},
       {"Mesh/Cell size", Number{&settings.mesh.cell_size, 0.2, 5},
-       "Scales the edges of the parameter cells; 0.5 gives about four times as many."},
+       "Scales the edges of the parameter cells; 0.5 gives about four times as many in 2D, and "
+       "eight in 3D."},
       {"Mesh/Refinement", Number{&settings.mesh.refinement, 0.25, 8},
        "Divides the edges of the finite elements; raise it to check the accuracy of a result."},
+
+      {"Solver/Kind", Text{&settings.solver, "auto|direct|mumps|hypre|ml"},
+       "direct is CHOLMOD, with whole matrices on each MPI rank. The others share each matrix "
+       "among the ranks: MUMPS, or CG with the multigrid of hypre or Trilinos ML. auto takes the "
+       "first of direct, mumps and hypre that fits."},
+      {"Solver/Max memory", Optional{&settings.max_memory, 0.01, 1e6, "auto"},
+       "In GB on each rank. auto is 85% of the rank's share of the machine."},
 
       {"Inversion/Method", Text{&settings.method},
        "gauss-newton, sketched-gauss-newton, subsampled-gauss-newton, vanilla-gauss-newton, or an "
@@ -207,6 +228,8 @@ std::vector<Parameter> parameter_table(Settings& settings) {
        "If empty, NAME-result in the current folder, after the data file or, for `run`, the "
        "parameter file."},
       {"Output/Overwrite", &settings.overwrite, "Whether an earlier result may be replaced."},
+      {"Output/Resume", &settings.resumes,
+       "Whether to go on from the checkpoint in the folder, if there is one."},
       {"Output/Quiet", &settings.quiet, "Prints only warnings and errors."},
   };
 }

@@ -4,8 +4,7 @@
 #include "ohmlens/app/survey_input.h"
 #include "ohmlens/app/true_model.h"
 #include "ohmlens/base/input_error.h"
-#include "ohmlens/base/memory.h"
-#include "ohmlens/forward/profile_forward.h"
+#include "ohmlens/forward/site_forward.h"
 #include "ohmlens/inverse/appraisal.h"
 #include "ohmlens/survey/distant_poles.h"
 #include "ohmlens/survey/findings.h"
@@ -19,7 +18,9 @@ Survey read_survey(Run& run) {
                   survey.electrodes.size(), survey.readings.size(),
                   survey.parts.empty() ? "" : fmt::format(" in {} files", survey.parts.size())));
   require_positions(survey);
-  idealize_side_poles(survey);
+  if (run.settings().geometry_type == "auto" || run.settings().geometry_type == "profile") {
+    idealize_side_poles(survey);
+  }
   for (const std::string& warning : survey.warnings) {
     run.warn(warning);
   }
@@ -27,30 +28,12 @@ Survey read_survey(Run& run) {
   return survey;
 }
 
-std::unique_ptr<ForwardModel> forward_model(Run& run, Discretization discretization,
-                                            Index n_sources, Index n_jacobian_rows) {
-  const Index n_wavenumbers = discretization.n_wavenumbers();
-  run.note({fmt::format("Mesh: {} parameter cells in all, {} unknowns, {} wavenumber{}.",
-                        discretization.n_parameters(), discretization.n_unknowns, n_wavenumbers,
-                        n_wavenumbers == 1 ? "" : "s")});
-  const double needed = 8e-9 * discretization.n_unknowns * n_wavenumbers * (n_sources + 64) +
-                        4e-9 * n_jacobian_rows * discretization.n_parameters();
-  const double available = 1e-9 * memory_limit();
-  if (needed > 0.9 * available) {
-    throw InputError(
-        fmt::format("this run needs about {:.1f} GB of memory, but the machine has {:.1f}; "
-                    "split the line, raise Mesh/Cell size or lower Mesh/Refinement",
-                    needed, available));
-  }
-  return std::make_unique<ForwardModel>(std::move(discretization));
-}
-
-Problem profile_problem(Run& run) {
+Problem survey_problem(Run& run) {
   const Settings& settings = run.settings();
   Problem problem{.survey = read_survey(run), .map = logarithmic_map()};
-  const Survey& survey = problem.survey;
-  const Profile& profile = problem.profile.emplace(profile_of(survey));
-  run.note(profile.notes);
+  Survey& survey = problem.survey;
+  const Site& site = problem.site.emplace(settle_site(survey, settings));
+  run.note(site.notes);
   if (!survey.has_values()) {
     if (!settings.has_model()) {
       throw InputError(survey.file, survey.readings[0].line,
@@ -59,19 +42,19 @@ Problem profile_problem(Run& run) {
                            : "the readings have no values; the header needs r, rhoa, or u and i");
     }
     run.note({"The file has no values, so they are simulated."});
-    problem.survey = simulate_survey(run, survey, profile).survey;
+    problem.survey = simulate_survey(run, survey, site).survey;
   }
-  problem.domain = profile_domain(profile, survey, settings.mesh);
+  problem.domain = domain_of(site, survey, settings.mesh);
   if (settings.has_model()) {
     const Ground ground = true_ground(settings);
-    problem.true_conductivity = at_cell_centres(
-        problem.domain.model_mesh(),
-        [&](const Position& point) { return ground.conductivity_at(profile, point); });
+    problem.true_conductivity =
+        at_cell_centres(problem.domain.model_mesh(),
+                        [&](const Position& point) { return ground.conductivity_at(site, point); });
   }
-  problem.forward =
-      forward_model(run, discretize_profile(problem.domain, profile, survey),
-                    std::ssize(electrodes_in_use(survey)), std::ssize(survey.readings));
-  problem.geometric_factors = geometric_factors(*problem.forward, profile, survey);
+  problem.forward = forward_model(run, problem.domain.forward_mesh,
+                                  [&] { return discretize_site(problem.domain, site, survey); });
+  problem.geometric_factors = geometric_factors(*problem.forward, site, survey);
+  adopt_factors(survey, site, problem.geometric_factors);
   problem.rows = observations_of(survey, problem.geometric_factors, screening_of(settings, survey));
   run.note(problem.rows.notes);
   if (problem.rows.n_used() == 0) {

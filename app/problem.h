@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ohmlens/app/run.h"
+#include "ohmlens/app/resources.h"
 #include "ohmlens/survey/distinct_readings.h"
 
 namespace ohmlens {
@@ -11,10 +11,10 @@ struct Problem {
   Observations rows;  // one for each of the survey's readings
   DistinctReadings fitted;
   Protocol protocol;  // of the fitted readings
-  std::optional<Profile> profile;
+  std::optional<Site> site;
   Domain domain;
   std::unique_ptr<ForwardModel> forward;
-  Vector geometric_factors;  // of a profile
+  Vector geometric_factors;  // of a site
   ParameterMap map;
   DataScale scale = DataScale::logarithmic;
   Vector start;
@@ -23,17 +23,12 @@ struct Problem {
 };
 
 /// The survey of Data/File. One without values gets them from the true model.
-Problem profile_problem(Run& run);
+Problem survey_problem(Run& run);
 
 /// The generated survey of Reference case/Name.
 Problem reference_problem(Run& run);
 
 /// Reads Data/File and notes its size.
 Survey read_survey(Run& run);
-
-/// Sets up the forward model and notes its size. Refuses it if the fields of `n_sources` sources
-/// and `n_jacobian_rows` rows of a Jacobian would not fit in the machine's memory.
-std::unique_ptr<ForwardModel> forward_model(Run& run, Discretization discretization,
-                                            Index n_sources, Index n_jacobian_rows);
 
 }  // namespace ohmlens

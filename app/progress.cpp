@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "ohmlens/app/method_list.h"
+#include "ohmlens/forward/ranks.h"
 
 namespace ohmlens {
 namespace {
@@ -32,20 +33,44 @@ void Progress::begin(const std::string& method) {
            "\niteration        chi2     weight    step     CG  sources  PDE solves  seconds");
 }
 
+void Progress::resume(const std::string& history, const Tally& cost) {
+  history_ = history;
+  start_ = start_ - (cost - set_up_);  // modulo 2^64, as the difference in cost() is
+}
+
+/// As if chi2 went on falling by the factor of the last step, with one more step to settle.
+std::string Progress::time_left() const {
+  constexpr double least_seconds = 2;  // of a step that is worth a forecast
+  const auto& history = curves_.back().history;
+  if (history.size() < 2 || history.back().seconds - history.end()[-2].seconds < least_seconds) {
+    return "";
+  }
+  const double excess = std::log(history.back().value / run_.settings().stopping.target_chi2);
+  const double gain = std::log(history.end()[-2].value / history.back().value);
+  const double steps_allowed = run_.settings().stopping.max_iterations - history.back().index;
+  const double steps =
+      std::min(steps_allowed,
+               excess < 0.05 ? 0 : 1 + std::ceil(std::min(excess / std::max(gain, 0.02), 10.0)));
+  const double left = steps * (history.back().seconds - history.end()[-2].seconds);
+  return left <= 0   ? ""
+         : left < 90 ? fmt::format("  about {:.0f} s left", left)
+                     : fmt::format("  about {:.0f} min left", left / 60);
+}
+
 Tally Progress::cost() const { return Tally::of(counts_) - start_; }
 
 Control Progress::operator()(const FitIteration& iteration) {
   const auto& [index, chi2, is_exact, weight, step, cg_iterations, n_sources] = iteration;
   const auto [solves, factorizations] = cost();
-  run_.say(fmt::format("{:9} {:>11} {:>10} {:>7} {:6} {:8} {:11} {:8.2f}", index,
+  curves_.back().history.push_back(
+      {.index = index, .value = chi2, .work = static_cast<double>(solves), .seconds = seconds()});
+  run_.say(fmt::format("{:9} {:>11} {:>10} {:>7} {:6} {:8} {:11} {:8.2f}{}", index,
                        fmt::format("{}{:.3f}", is_exact ? "" : "~", chi2), or_blank(weight),
-                       or_blank(step), cg_iterations, n_sources, solves, seconds()));
+                       or_blank(step), cg_iterations, n_sources, solves, seconds(), time_left()));
   history_ += fmt::format("{},{:.9g},{:d},{:.6g},{:.6g},{},{},{},{},{:.4f}{}\n", index, chi2,
                           is_exact, weight, step, cg_iterations, n_sources, solves, factorizations,
                           seconds(), method_field(curves_.back().label, is_comparison_));
-  curves_.back().history.push_back(
-      {.index = index, .value = chi2, .work = static_cast<double>(solves), .seconds = seconds()});
-  return interrupt_.control();
+  return on_any_rank(interrupt_.control() == Control::stop) ? Control::stop : Control::proceed;
 }
 
 }  // namespace ohmlens

@@ -14,6 +14,8 @@ class Progress {
   Progress(const Run& run, const SolveCounts& counts, const Tally& uncounted, bool is_comparison);
 
   void begin(const std::string& method);
+  /// Takes over the rows and the counts of the run that is resumed.
+  void resume(const std::string& history, const Tally& cost);
   Control operator()(const FitIteration& iteration);
   /// Both of the current method.
   Tally cost() const;
@@ -22,6 +24,8 @@ class Progress {
   const std::vector<Curve>& curves() const { return curves_; }
 
  private:
+  std::string time_left() const;
+
   const Run& run_;
   const SolveCounts& counts_;
   Tally set_up_;

@@ -46,8 +46,8 @@ Problem reference_problem(Run& run) {
     problem.map = bounded_map(reference.lower_bound, reference.upper_bound);
     problem.start = Vector::Zero(mesh.n_cells());
   }
-  problem.forward =
-      forward_model(run, discretize(problem.domain, 1), 2 * std::ssize(electrodes), 0);
+  problem.forward = forward_model(run, problem.domain.forward_mesh,
+                                  [&] { return discretize(problem.domain, 1); });
 
   // At the cube's corner sources, a finer grid's data would differ by far more than the noise.
   const Vector on_own_grid = simulate(*problem.forward, problem.protocol, truth);

@@ -19,7 +19,7 @@ constexpr auto summary = "summary.json";
 constexpr std::array result_files{summary,         "model.vtu",     "model.csv",
                                   "model.png",     "predicted.csv", "apparent.csv",
                                   "history.csv",   "weights.csv",   "convergence.png",
-                                  "set_aside.csv", "parameters.prm"};
+                                  "set_aside.csv", "model.pvtu",    "parameters.prm"};
 
 void write_file(const fs::path& path, const std::string& contents) {
   std::ofstream stream(path, std::ios::binary);
@@ -33,7 +33,7 @@ void write_file(const fs::path& path, const std::string& contents) {
 
 }  // namespace
 
-ResultFolder::ResultFolder(fs::path folder, bool overwrite)
+ResultFolder::ResultFolder(fs::path folder, bool overwrite, bool resumes)
     : folder_(std::move(folder)), overwrite_(overwrite) {
   fs::path existing = fs::absolute(folder_);
   for (std::error_code error; !fs::exists(existing, error); existing = existing.parent_path()) {
@@ -48,10 +48,16 @@ ResultFolder::ResultFolder(fs::path folder, bool overwrite)
     throw InputError(existing,
                      fmt::format("cannot write the output here: {}", std::strerror(errno)));
   }
+  const bool has_checkpoint = fs::exists(folder_ / checkpoint_file);
+  if (has_checkpoint && !overwrite && !resumes && !fs::exists(folder_ / summary)) {
+    throw InputError(
+        folder_, "holds an unfinished run; go on with --resume, or replace it with --overwrite");
+  }
+  overwrite_ = overwrite || (resumes && has_checkpoint);
   for (const char* name : result_files) {
     refuse_to_replace(name);
   }
-  if (fs::exists(folder_ / "parameters.prm") && !fs::exists(folder_ / summary)) {
+  if (fs::exists(folder_ / "parameters.prm") && !fs::exists(folder_ / summary) && !has_checkpoint) {
     throw InputError(folder_,
                      "its parameters.prm is not part of a result, and would be replaced; choose "
                      "another folder with -o");
@@ -75,7 +81,16 @@ void ResultFolder::write(const std::map<std::string, std::string>& files) const 
     refuse_to_replace(name);
   }
   // The summary goes first and comes last, so a folder that has one holds one whole result.
-  replace_files(folder_, files, {result_files.begin(), result_files.end()}, summary);
+  std::vector<std::string> outdated(result_files.begin(), result_files.end());
+  if (files.contains("simulated.ohm")) {
+    outdated.insert(outdated.end(), {"simulated.ohm.electrodes.csv", checkpoint_file});
+  }
+  for (int piece = 0; fs::exists(folder_ / "model.pvtu") &&
+                      fs::exists(folder_ / fmt::format("model.{}.vtu", piece));
+       ++piece) {
+    outdated.push_back(fmt::format("model.{}.vtu", piece));
+  }
+  replace_files(folder_, files, outdated, summary);
 }
 
 void replace_files(const fs::path& folder, const std::map<std::string, std::string>& files,

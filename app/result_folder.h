@@ -7,11 +7,14 @@
 
 namespace ohmlens {
 
+inline constexpr auto checkpoint_file = "checkpoint.json";
+
 /// The output folder of a run. An earlier result stays whole until all of the new one is on disk.
 class ResultFolder {
  public:
   /// Fails at once if the folder cannot be written, or holds a result that may not be replaced.
-  ResultFolder(std::filesystem::path folder, bool overwrite);
+  /// A run that `resumes` from a checkpoint may replace the result that goes with it.
+  ResultFolder(std::filesystem::path folder, bool overwrite, bool resumes);
 
   const std::filesystem::path& path() const { return folder_; }
   /// Contents by file name.

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "ohmlens/app/parameter_file.h"
+#include "ohmlens/forward/ranks.h"
 
 namespace ohmlens {
 namespace {
@@ -18,8 +19,9 @@ Settings for_repetition(Settings settings) {
   std::ranges::for_each(settings.data.files, make_absolute);
   make_absolute(settings.data.electrodes);
   make_absolute(settings.data.topography);
+  make_absolute(settings.mesh.file);
   settings.output_directory.clear();
-  settings.overwrite = false;
+  settings.overwrite = settings.resumes = false;
   return settings;
 }
 
@@ -36,14 +38,15 @@ std::string valid_utf8(const std::string& text) {
 }
 
 Run::Run(const Settings& settings)
-    : settings_(settings), folder_(settings.output_directory, settings.overwrite) {}
+    : settings_(settings),
+      folder_(settings.output_directory, settings.overwrite, settings.resumes) {}
 
 double Run::seconds() const {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
 }
 
 void Run::say(const std::string& line) const {
-  if (!settings_.quiet) {
+  if (!settings_.quiet && rank() == 0) {
     fmt::print(stderr, "{}\n", line);
   }
 }
@@ -56,12 +59,17 @@ void Run::note(const std::vector<std::string>& notes) {
 }
 
 void Run::warn(const std::string& warning) {
-  fmt::print(stderr, "Warning: {}\n", warning);
+  if (rank() == 0) {
+    fmt::print(stderr, "Warning: {}\n", warning);
+  }
   notes_.push_back(valid_utf8(warning));
 }
 
 void Run::finish(const Outcome& outcome, const nlohmann::ordered_json& figures,
                  std::map<std::string, std::string> files, const std::string& report) {
+  if (rank() > 0) {
+    return;
+  }
   files["parameters.prm"] = format_parameters(for_repetition(settings_));
   nlohmann::ordered_json summary{{"command", settings_.command},
                                  {"status", name_of(outcome.status)},

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "ohmlens/inverse/fit.h"
-#include "ohmlens/meshes/profile_domain.h"
+#include "ohmlens/meshes/site_domain.h"
 
 namespace ohmlens {
 
@@ -101,7 +101,11 @@ struct Settings {
 
   ReferenceSettings reference;
 
+  std::string geometry_type = "auto";
+  GeometryOptions geometry;
   MeshOptions mesh;
+  std::string solver = "auto";
+  std::optional<double> max_memory;  // GB
 
   std::string method = "auto";
   FitStopping stopping;
@@ -114,6 +118,7 @@ struct Settings {
 
   std::string output_directory;
   bool overwrite = false;
+  bool resumes = false;
   bool quiet = false;
 
   bool has_model() const { return !layers.empty() || !conductivity.empty(); }

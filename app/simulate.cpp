@@ -9,20 +9,22 @@
 #include "ohmlens/app/survey_result.h"
 #include "ohmlens/app/true_model.h"
 #include "ohmlens/base/input_error.h"
-#include "ohmlens/forward/profile_forward.h"
+#include "ohmlens/forward/site_forward.h"
 #include "ohmlens/inverse/synthetic.h"
+#include "ohmlens/survey/formats/layouts.h"
 #include "ohmlens/survey/formats/writers.h"
 
 namespace ohmlens {
 
-Simulation simulate_survey(Run& run, const Survey& survey, const Profile& profile) {
+Simulation simulate_survey(Run& run, const Survey& survey, const Site& site) {
   const Settings& settings = run.settings();
-  Simulation simulation{mesh_ground(profile, survey, settings.mesh, true_ground(settings))};
+  Simulation simulation{mesh_ground(site, survey, settings.mesh, true_ground(settings))};
   const Protocol protocol = protocol_of(survey);
-  const auto forward =
-      forward_model(run, discretize_profile(simulation.ground.domain, profile, survey), 0, 0);
+  const Domain& domain = simulation.ground.domain;
+  const auto forward = forward_model(run, domain.forward_mesh,
+                                     [&] { return discretize_site(domain, site, survey); });
   simulation.readings = simulate(*forward, protocol, simulation.ground.conductivity);
-  simulation.geometric_factors = geometric_factors(*forward, profile, survey);
+  simulation.geometric_factors = geometric_factors(*forward, site, survey);
   simulation.pde_solves = forward->counts().solves;
   simulation.factorizations = forward->counts().factorizations;
 
@@ -55,10 +57,11 @@ void simulate_command(const Settings& settings) {
       throw InputError(file, "the result would replace this survey; choose another folder with -o");
     }
   }
-  const Survey survey = read_survey(run);
-  const Profile profile = profile_of(survey);
-  run.note(profile.notes);
-  const Simulation simulation = simulate_survey(run, survey, profile);
+  Survey survey = read_survey(run);
+  const Site site = settle_site(survey, settings);
+  run.note(site.notes);
+  const Simulation simulation = simulate_survey(run, survey, site);
+  adopt_factors(survey, site, simulation.geometric_factors);
   const Observations data =
       observations_of(survey.has_values() ? survey : simulation.survey,
                       simulation.geometric_factors, screening_of(settings, survey));
@@ -69,9 +72,13 @@ void simulate_command(const Settings& settings) {
                   simulation.ground.conductivity.head(mesh.n_cells()),
                   Vector::Constant(mesh.n_cells(), missing),
                   {},
-                  profile};
+                  site};
   result.cost = {simulation.pde_solves, simulation.factorizations};
   result.files["simulated.ohm"] = format_unified(simulation.survey);
+  if (survey.has_buried_electrodes()) {
+    result.files[fmt::format("simulated.ohm{}", electrodes_suffix)] =
+        format_electrodes(survey, false);
+  }
   finish(run, std::move(result), nlohmann::ordered_json::object());
 }
 

@@ -15,6 +15,6 @@ struct Simulation {
 };
 
 /// The readings of a survey over the true model of the settings.
-Simulation simulate_survey(Run& run, const Survey& survey, const Profile& profile);
+Simulation simulate_survey(Run& run, const Survey& survey, const Site& site);
 
 }  // namespace ohmlens

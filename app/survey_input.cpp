@@ -38,6 +38,15 @@ Survey load_survey(const Settings& settings) {
       data.distances == "auto" ? std::nullopt : std::optional(data.distances == "tape")});
 }
 
+Site settle_site(Survey& survey, const Settings& settings) {
+  constexpr std::array names{"profile", "volume", "outline", "column"};
+  GeometryOptions options = settings.geometry;
+  if (const auto* name = std::ranges::find(names, settings.geometry_type); name != names.end()) {
+    options.shape = static_cast<Shape>(name - names.begin());
+  }
+  return settle_site(survey, options);
+}
+
 Screening screening_of(const Settings& settings, const Survey& survey) {
   const DataSettings& data = settings.data;
   return {data.relative_error, data.max_error, data.max_factor,

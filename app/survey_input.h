@@ -9,6 +9,9 @@ namespace ohmlens {
 /// The files of Data/File with their side tables.
 Survey load_survey(const Settings& settings);
 
+/// As the Geometry section says.
+Site settle_site(Survey& survey, const Settings& settings);
+
 /// The error and the filters of the Data section.
 Screening screening_of(const Settings& settings, const Survey& survey);
 

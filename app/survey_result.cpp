@@ -5,11 +5,15 @@
 
 #include "ohmlens/app/tables.h"
 #include "ohmlens/base/parallel.h"
+#include "ohmlens/forward/ranks.h"
 #include "ohmlens/survey/findings.h"
 
 namespace ohmlens {
 
 void finish(Run& run, SurveyResult result, const nlohmann::ordered_json& further_figures) {
+  if (rank() > 0) {
+    return;
+  }
   for (const std::string& note : set_aside_notes(result.data, result.survey)) {
     run.warn(note);
   }
@@ -48,6 +52,9 @@ void finish(Run& run, SurveyResult result, const nlohmann::ordered_json& further
     }
   });
   files["model.png"] = picture;
+  if (n_ranks() > 1) {
+    files.merge(model_pvtu(result.model, n_ranks()));
+  }
 
   nlohmann::ordered_json figures{{"chi2", chi2},
                                  {"iterations", result.iterations},

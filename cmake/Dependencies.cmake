@@ -11,6 +11,10 @@ find_package(CGAL REQUIRED)
 file(GLOB paraview_vtk /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/cmake/paraview-*/vtk)
 find_package(VTK 9 REQUIRED COMPONENTS CommonCore CommonDataModel IOXML PATHS ${paraview_vtk})
 
+find_library(GMSH_LIBRARY gmsh REQUIRED)
+pkg_check_modules(petsc REQUIRED IMPORTED_TARGET GLOBAL petsc mpi-c)
+target_compile_definitions(PkgConfig::petsc INTERFACE OMPI_SKIP_MPICXX)
+
 find_path(CHOLMOD_INCLUDE_DIR cholmod.h PATH_SUFFIXES suitesparse REQUIRED)
 find_library(CHOLMOD_LIBRARY cholmod REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)

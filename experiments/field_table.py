@@ -71,6 +71,23 @@ formats/sting/line2d.stg
 formats/r2/protocol_ip.dat
 formats/ubc/46800POT.OBS
 formats/ubc/general_2d.obs --topography formats/ubc/general_2d_topo.txt
+ert/closed/hollow_limetree.ohm
+ert/crosshole/alert/00.dat
+ert/crosshole/borehole3d.dat
+ert/crosshole/r2/protocol.dat --electrodes ert/crosshole/r2/elec.csv
+ert/crosshole/r3t/comm03030602.dat --electrodes ert/crosshole/r3t/elec.csv
+formats/syscal/prosys3_crosshole.csv
+formats/r2/column/protocol.dat --electrodes formats/r2/column/elec.csv
+  --set Geometry/Type=column --set Geometry/Surface=0 --set Geometry/Bottom=-9
+ert/3d/gallery3d.dat
+ert/3d/r3t/protocol.dat --electrodes ert/3d/r3t/elec_utm.csv
+formats/e4d/two_blocks.srv
+formats/sting/grid3d.stg
+formats/ubc/century_dc3d.dat
+formats/ubc/simpeg_3d.xyz --topography formats/ubc/simpeg_3d_topo.txt
+ert/3d/wetlands.dat
+ert/reciprocal/reciprocal3d.ohm
+ert/3d/halde/3dprofile1.pro
 """.replace("\n  ", " ")
 
 

@@ -1,6 +1,7 @@
 ohmlens_layer(forward
-  SOURCES cholesky.cpp cross_sensitivities.cpp discretization.cpp field_response.cpp finite_elements.cpp
-          forward_model.cpp profile_forward.cpp reciprocal_response.cpp simulate.cpp
-          superposition.cpp wavenumbers.cpp
+  SOURCES block_jacobian.cpp cholesky.cpp cross_sensitivities.cpp discretization.cpp
+          field_response.cpp finite_elements.cpp forward_model.cpp petsc_solver.cpp ranks.cpp
+          reciprocal_response.cpp simulate.cpp site_forward.cpp split_response.cpp
+          superposition.cpp sweeps.cpp wavenumbers.cpp
   PUBLIC ohmlens::meshes
-  PRIVATE Boost::headers cholmod dealii)
+  PRIVATE Boost::headers cholmod dealii PkgConfig::petsc)

@@ -2,19 +2,22 @@
 
 #include <cholmod.h>
 
-#include <array>
 #include <new>
 #include <span>
 #include <stdexcept>
 
 #include "ohmlens/base/parallel.h"
-#include "ohmlens/base/simd.h"
+#include "ohmlens/forward/sweeps.h"
 
 // From OpenMP's run-time library, which CHOLMOD uses.
 extern "C" void omp_set_max_active_levels(int levels);
 
 namespace ohmlens {
 namespace {
+
+/// OpenBLAS's threads wait by yielding, which on a busy machine costs small jobs more than it
+/// gains.
+constexpr double least_threaded_operations = 2e11;
 
 /// A CHOLMOD factor with its own workspace, so that threads share nothing.
 struct Factor {
@@ -63,84 +66,22 @@ cholmod_sparse view_of(const SparseMatrix& upper, const double* values) {
   return view;
 }
 
-/// Solves L D L' x = b for `width` groups of lanes, in rows that lie `stride` groups apart. Each
-/// column of L starts with its entry of D.
-template <int width>
-void sweep(const cholmod_factor& factor, Lanes* block, Index stride) {
-  const auto* first = static_cast<const int*>(factor.p);
-  const auto* count = static_cast<const int*>(factor.nz);
-  const auto* rows = static_cast<const int*>(factor.i);
-  const auto* values = static_cast<const double*>(factor.x);
-  const auto n = static_cast<Index>(factor.n);
-  std::array<Lanes, width> x;
-  for (Index j = 0; j < n; ++j) {
-    // Point sources leave zeros everywhere but on their ancestors in the elimination tree.
-    auto nonzero = Lanes{} != Lanes{};
-    for (int lane = 0; lane < width; ++lane) {
-      x[lane] = block[j * stride + lane];
-      nonzero |= x[lane] != Lanes{};
-    }
-    if ((nonzero[0] | nonzero[1] | nonzero[2] | nonzero[3]) == 0) {
-      continue;
-    }
-    for (int entry = first[j] + 1, end = first[j] + count[j]; entry < end; ++entry) {
-      Lanes* row = block + rows[entry] * stride;
-      const double value = values[entry];
-      for (int lane = 0; lane < width; ++lane) {
-        row[lane] -= value * x[lane];
-      }
-    }
-  }
-  for (Index j = n - 1; j >= 0; --j) {
-    const double inverse_pivot = 1 / values[first[j]];
-    for (int lane = 0; lane < width; ++lane) {
-      x[lane] = inverse_pivot * block[j * stride + lane];
-    }
-    for (int entry = first[j] + count[j] - 1; entry > first[j]; --entry) {
-      const Lanes* row = block + rows[entry] * stride;
-      for (int lane = 0; lane < width; ++lane) {
-        x[lane] -= values[entry] * row[lane];
-      }
-    }
-    for (int lane = 0; lane < width; ++lane) {
-      block[j * stride + lane] = x[lane];
-    }
-  }
-}
-
-constexpr Index max_strip_lines = 6;  // 48 columns: 12 of the 16 AVX2 registers
-
-OHMLENS_SIMD_KERNEL void sweep_strip(const cholmod_factor& factor, Lanes* block, Index stride,
-                                     Index n_lines) {
-  switch (n_lines) {
-    case 1:
-      return sweep<2>(factor, block, stride);
-    case 2:
-      return sweep<4>(factor, block, stride);
-    case 3:
-      return sweep<6>(factor, block, stride);
-    case 4:
-      return sweep<8>(factor, block, stride);
-    case 5:
-      return sweep<10>(factor, block, stride);
-    default:
-      return sweep<12>(factor, block, stride);
-  }
-}
-
 class CholeskySolver : public LinearSolver {
  public:
-  CholeskySolver(cholmod_factor* symbolic, cholmod_sparse matrix, SolveCounts& counts)
+  CholeskySolver(cholmod_factor* symbolic, cholmod_sparse matrix, bool keeps_supernodes,
+                 bool uses_threads, SolveCounts& counts)
       : LinearSolver(counts) {
     omp_set_max_active_levels(0);  // CHOLMOD would start four threads under each of ours
+    numeric_.common.final_asis = static_cast<int>(keeps_supernodes);
     numeric_.factor = cholmod_copy_factor(symbolic, &numeric_.common);
     numeric_.check();
-    cholmod_factorize(&matrix, numeric_.factor, &numeric_.common);
+    const auto factorize = [&] { cholmod_factorize(&matrix, numeric_.factor, &numeric_.common); };
+    uses_threads&& keeps_supernodes ? with_threaded_blas(factorize) : factorize();
     numeric_.check();
     cholmod_free_work(&numeric_.common);
     const cholmod_factor& factor = *numeric_.factor;
-    for (const int first : std::span(static_cast<const int*>(factor.p), factor.n)) {
-      if (!(static_cast<const double*>(factor.x)[first] > 0)) {  // L D L' accepts any sign
+    for (std::size_t j = 0; factor.is_super == 0 && j < factor.n; ++j) {  // L D L' accepts any sign
+      if (!(static_cast<const double*>(factor.x)[static_cast<const int*>(factor.p)[j]] > 0)) {
         throw std::runtime_error("the finite-element matrix is not positive definite");
       }
     }
@@ -148,14 +89,7 @@ class CholeskySolver : public LinearSolver {
 
  private:
   void solve_in_place(Block& block) const override {
-    const Index n_lines = block.padded_columns() / Block::alignment;
-    const Index n_strips = (n_lines + max_strip_lines - 1) / max_strip_lines;
-    parallel_for(n_strips, [&](Index strip) {
-      const Index begin = n_lines * strip / n_strips;
-      const Index end = n_lines * (strip + 1) / n_strips;
-      sweep_strip(*numeric_.factor, as_lanes(block.row(0) + begin * Block::alignment),
-                  block.padded_columns() / n_lanes, end - begin);
-    });
+    (numeric_.factor->is_super != 0 ? sweep_supernodes : sweep_columns)(*numeric_.factor, block);
   }
 
   Factor numeric_;
@@ -166,6 +100,7 @@ class CholeskySolver : public LinearSolver {
 std::vector<int> fill_reducing_numbers(const SparseMatrix& upper) {
   Factor trial;  // AMD, and METIS too where AMD's fill is high, as in 3D
   cholmod_sparse pattern = view_of(upper, upper.valuePtr());
+  trial.common.supernodal = CHOLMOD_SIMPLICIAL;  // the order is all that is wanted
   trial.factor = cholmod_analyze(&pattern, &trial.common);
   trial.check();
   std::vector<int> numbers(upper.rows());
@@ -175,28 +110,43 @@ std::vector<int> fill_reducing_numbers(const SparseMatrix& upper) {
   return numbers;
 }
 
-struct CholeskyAnalysis::Symbolic : Factor {
-  SparseMatrix upper;
-};
+struct CholeskyAnalysis::Symbolic : Factor {};
 
 CholeskyAnalysis::CholeskyAnalysis(const SparseMatrix& upper)
-    : symbolic_(std::make_unique<Symbolic>()) {
-  symbolic_->upper = upper;
+    : upper_(upper), symbolic_(std::make_unique<Symbolic>()) {
   cholmod_common& common = symbolic_->common;
   common.nmethods = 1;
   common.method[0].ordering = CHOLMOD_NATURAL;
   common.postorder = 0;
   cholmod_sparse pattern = view_of(upper, upper.valuePtr());
   symbolic_->factor = cholmod_analyze(&pattern, &common);
-  symbolic_->check();
+  if (common.status != CHOLMOD_TOO_LARGE) {
+    symbolic_->check();
+  }
+  cholmod_free_work(&common);
 }
 
 CholeskyAnalysis::~CholeskyAnalysis() = default;
 
-std::unique_ptr<LinearSolver> CholeskyAnalysis::factorize(const Vector& values,
+bool CholeskyAnalysis::keeps_supernodes() const {
+  return symbolic_->common.fl > 400 * symbolic_->common.lnz;  // operations per entry of L
+}
+
+double CholeskyAnalysis::factor_entries() const { return symbolic_->common.lnz; }
+
+double CholeskyAnalysis::factor_bytes() const {
+  const cholmod_factor* factor = symbolic_->factor;
+  return factor == nullptr    ? infinity  // beyond CHOLMOD's 32-bit indices
+         : keeps_supernodes() ? 8.0 * (factor->xsize + factor->maxcsize) + 4.0 * factor->ssize +
+                                    24.0 * upper_.nonZeros()
+                              : 14 * factor_entries();
+}
+
+std::unique_ptr<LinearSolver> CholeskyAnalysis::factorize(const Vector& values, bool uses_threads,
                                                           SolveCounts& counts) const {
-  return std::make_unique<CholeskySolver>(symbolic_->factor,
-                                          view_of(symbolic_->upper, values.data()), counts);
+  return std::make_unique<CholeskySolver>(
+      symbolic_->factor, view_of(upper_, values.data()), keeps_supernodes(),
+      uses_threads && symbolic_->common.fl > least_threaded_operations, counts);
 }
 
 }  // namespace ohmlens

@@ -15,14 +15,21 @@ std::vector<int> fill_reducing_numbers(const SparseMatrix& upper);
 /// eliminated as numbered, so that solutions need no permutation.
 class CholeskyAnalysis {
  public:
+  /// The pattern must outlive it.
   explicit CholeskyAnalysis(const SparseMatrix& upper);
   ~CholeskyAnalysis();
 
   /// `values` are in the order of the pattern's entries. Throws unless the matrix is positive
-  /// definite. Several threads may call this at once.
-  std::unique_ptr<LinearSolver> factorize(const Vector& values, SolveCounts& counts) const;
+  /// definite. Several threads may call this at once, unless it `uses_threads` itself.
+  std::unique_ptr<LinearSolver> factorize(const Vector& values, bool uses_threads,
+                                          SolveCounts& counts) const;
+  double factor_entries() const;
+  double factor_bytes() const;
 
  private:
+  bool keeps_supernodes() const;
+
+  const SparseMatrix& upper_;
   struct Symbolic;
   std::unique_ptr<Symbolic> symbolic_;
 };

@@ -49,22 +49,15 @@ void append_patch(Discretization& result, const FiniteElements& elements,
   result.first_row.push_back(static_cast<int>(rows.size()));
 }
 
-SparseMatrix point_electrodes(const Domain& domain, const FiniteElements& elements) {
-  std::vector<Triplet> loads;
-  for (int electrode = 0; electrode < std::ssize(domain.electrode_vertices); ++electrode) {
-    if (const int vertex = domain.electrode_vertices[electrode]; vertex >= 0) {
-      loads.emplace_back(elements.unknown_of_vertex[vertex], electrode, 1.0);
-    }
-  }
-  return sparse_matrix(elements.n_unknowns, std::ssize(domain.electrode_vertices), loads);
-}
-
 }  // namespace
 
 Discretization discretize(const Domain& domain, int degree, const Wavenumbers& wavenumbers) {
   const FiniteElements elements = finite_elements(domain, degree);
-  Discretization result{elements.n_unknowns, wavenumbers.weights,
-                        point_electrodes(domain, elements)};
+  Discretization result{
+      elements.n_unknowns, wavenumbers.weights,
+      sparse_matrix(elements.n_unknowns,
+                    std::ssize(domain.electrode_vertices) + std::ssize(domain.electrode_points),
+                    elements.electrodes)};
 
   std::vector<std::vector<int>> patches(std::ranges::max(domain.parameter_of_cell) + 1);
   for (int cell = 0; cell < domain.forward_mesh.n_cells(); ++cell) {
@@ -81,7 +74,8 @@ Discretization discretize(const Domain& domain, int degree, const Wavenumbers& w
     auto values = result.entry_values.col(k);
     values.setZero();
     for (Index i = 0; i < places.size(); ++i) {
-      values[places(i)] += elements.stiffness(i) + wavenumber * wavenumber * elements.mass(i);
+      values[places(i)] +=
+          elements.stiffness(i) + (wavenumber > 0 ? wavenumber * wavenumber * elements.mass(i) : 0);
     }
     for (const FiniteElements::FarFace& face : elements.far_faces) {
       const double decay = far_field_decay(domain.forward_mesh.dimension, wavenumber,

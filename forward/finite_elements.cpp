@@ -68,6 +68,23 @@ void integrate_stiffness(const dealii::FEValuesBase<dim>& values, double* matrix
 }
 
 template <int dim>
+void add_electrode_points(const Domain& domain, const dealii::FiniteElement<dim>& element,
+                          FiniteElements& result) {
+  for (int electrode = 0; electrode < std::ssize(domain.electrode_points); ++electrode) {
+    const MeshPoint& point = domain.electrode_points[electrode];
+    dealii::Point<dim> in_reference_cell;
+    for (int axis = 0; axis < dim; ++axis) {
+      in_reference_cell[axis] = point.weights[axis + 1];
+    }
+    for (unsigned i = 0; point.cell >= 0 && i < element.n_dofs_per_cell(); ++i) {
+      if (const double value = element.shape_value(i, in_reference_cell); std::abs(value) > 1e-12) {
+        result.electrodes.emplace_back(result.unknowns(i, point.cell), electrode, value);
+      }
+    }
+  }
+}
+
+template <int dim>
 FiniteElements compute(const Domain& domain, const dealii::FiniteElement<dim>& element) {
   const Mesh& mesh = domain.forward_mesh;
   dealii::Triangulation<dim> triangulation;
@@ -79,7 +96,10 @@ FiniteElements compute(const Domain& domain, const dealii::FiniteElement<dim>& e
   const auto& mapping = shape.get_default_linear_mapping<dim, dim>();
   const unsigned n_points = element.degree + 1;
   const auto flags = dealii::update_values | dealii::update_JxW_values;
-  dealii::FEValues<dim> values(mapping, element, shape.get_gauss_type_quadrature<dim>(n_points),
+  // On tetrahedra only gradients are multiplied, which need a lower order.
+  const bool is_lower = dim == 3 && mesh.is_simplicial();
+  dealii::FEValues<dim> values(mapping, element,
+                               shape.get_gauss_type_quadrature<dim>(n_points - (is_lower ? 1 : 0)),
                                flags | dealii::update_gradients);
   dealii::FEFaceValues<dim> face_values(
       mapping, element, shape.face_reference_cell(0).get_gauss_type_quadrature<dim - 1>(n_points),
@@ -89,19 +109,21 @@ FiniteElements compute(const Domain& domain, const dealii::FiniteElement<dim>& e
   FiniteElements result{.n_unknowns = static_cast<int>(dofs.n_dofs()),
                         .unknowns = Eigen::MatrixXi(n, mesh.n_cells()),
                         .stiffness = Matrix(n * n, mesh.n_cells()),
-                        .mass = Matrix(n * n, mesh.n_cells()),
-                        .unknown_of_vertex = std::vector<int>(mesh.vertices.size())};
+                        .mass = Matrix(n * n, dim == 2 ? mesh.n_cells() : 0)};
+  std::vector<int> unknown_of_vertex(mesh.vertices.size());
   std::vector<dealii::types::global_dof_index> indices(n);
   for (const auto& cell : dofs.active_cell_iterators()) {
     const int index = cell->index();
     cell->get_dof_indices(indices);
     std::copy(indices.begin(), indices.end(), result.unknowns.col(index).begin());
     for (const unsigned corner : cell->vertex_indices()) {
-      result.unknown_of_vertex[cell->vertex_index(corner)] = cell->vertex_dof_index(corner, 0);
+      unknown_of_vertex[cell->vertex_index(corner)] = cell->vertex_dof_index(corner, 0);
     }
     values.reinit(cell);
     integrate_stiffness(values, result.stiffness.col(index).data());
-    integrate_mass(values, result.mass.col(index).data());
+    if (dim == 2) {
+      integrate_mass(values, result.mass.col(index).data());
+    }
     for (const unsigned face : cell->face_indices()) {
       if (cell->at_boundary(face) && domain.is_far &&
           domain.is_far(position_of<dim>(cell->face(face)->center()))) {
@@ -112,6 +134,11 @@ FiniteElements compute(const Domain& domain, const dealii::FiniteElement<dim>& e
       }
     }
   }
+  for (int electrode = 0; electrode < std::ssize(domain.electrode_vertices); ++electrode) {
+    result.electrodes.emplace_back(unknown_of_vertex[domain.electrode_vertices[electrode]],
+                                   electrode, 1.0);
+  }
+  add_electrode_points(domain, element, result);
   return result;
 }
 

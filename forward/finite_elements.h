@@ -5,7 +5,7 @@
 namespace ohmlens {
 
 /// Lagrange elements on a mesh, for unit conductivity. A column of `stiffness` or `mass` holds one
-/// cell's matrix.
+/// cell's matrix; only 2D needs `mass`.
 struct FiniteElements {
   struct FarFace {
     int cell;
@@ -19,7 +19,7 @@ struct FiniteElements {
   Matrix stiffness;
   Matrix mass;
   std::vector<FarFace> far_faces;
-  std::vector<int> unknown_of_vertex;
+  std::vector<Triplet> electrodes;  // unknown, electrode, and the shape function there
 };
 
 /// Degree 1 or 2, on triangles, tetrahedra, rectangles or bricks.

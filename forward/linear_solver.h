@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <span>
 
 #include "ohmlens/base/types.h"
 
@@ -23,6 +24,7 @@ class Block {
   Index padded_columns() const { return values_.cols(); }
   double* row(Index index) { return values_.data() + index * values_.cols(); }
   const double* row(Index index) const { return values_.data() + index * values_.cols(); }
+  std::span<double> values() { return {values_.data(), static_cast<std::size_t>(values_.size())}; }
   auto matrix() { return values_.leftCols(columns_); }
   auto matrix() const { return values_.leftCols(columns_); }
 
@@ -46,6 +48,13 @@ struct Tally {
   Tally operator-(const Tally& earlier) const {
     return {solves - earlier.solves, factorizations - earlier.factorizations};
   }
+};
+
+enum class SolverKind {
+  direct,  // CHOLMOD, with a whole matrix on one rank
+  mumps,
+  hypre,
+  ml
 };
 
 /// The inverse of one matrix, set up on construction. All work on the PDE is counted here.

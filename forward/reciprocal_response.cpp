@@ -1,10 +1,13 @@
 #include <array>
 #include <map>
 #include <optional>
+#include <variant>
 
 #include "ohmlens/base/compact_matrix.h"
 #include "ohmlens/base/parallel.h"
+#include "ohmlens/forward/block_jacobian.h"
 #include "ohmlens/forward/patch_products.h"
+#include "ohmlens/forward/ranks.h"
 #include "ohmlens/forward/response.h"
 #include "ohmlens/forward/superposition.h"
 
@@ -18,7 +21,10 @@ namespace {
 constexpr int tile_rows = 4;
 constexpr int tile_columns = Block::alignment;
 constexpr int tile_size = tile_rows * tile_columns;
-constexpr Index parameters_per_task = 16;  // a cache line in each row of the Jacobian
+constexpr Index parameters_per_task = BlockJacobian::run_length;  // a cache line in each row
+/// A sparse Jacobian drops a run of parameters that changes a reading by less than this share of
+/// it, when their conductivities change by a factor of e.
+constexpr double negligible_share = 5e-5;
 
 struct Tiling {
   std::vector<std::pair<int, int>> corners;               // first row and column of each tile
@@ -91,66 +97,106 @@ OHMLENS_SIMD_KERNEL void form_tiles(const Discretization& patches, Index p, cons
   add_tiles(tiling, std::span(potentials).first(count), products, tiles.data());
 }
 
-CompactMatrix form_jacobian(const Discretization& patches, const Fields& fields,
-                            const Tiling& tiling) {
-  CompactMatrix::Storage jacobian(tiling.readings.rows(), patches.n_parameters());
-  parallel_ranges(jacobian.cols(), parameters_per_task, [&](Index begin, Index end) {
-    Block products(rows_per_pass, fields[0].columns());
-    Vector tiles(tiling.readings.cols());
-    Matrix columns(jacobian.rows(), end - begin);
-    for (Index p = begin; p < end; ++p) {
-      form_tiles(patches, p, fields, tiling, products, tiles);
-      columns.col(p - begin).noalias() = tiling.readings * tiles;
-    }
-    jacobian.middleCols(begin, end - begin) = columns.cast<float>();
-  });
-  return CompactMatrix(std::move(jacobian));
+/// The Jacobian's columns for one run of parameters.
+Matrix form_run(const Discretization& patches, Index run, const Fields& fields,
+                const Tiling& tiling) {
+  const Index first = run * parameters_per_task;
+  Block products(rows_per_pass, fields[0].columns());
+  Vector tiles(tiling.readings.cols());
+  Matrix columns(tiling.readings.rows(),
+                 std::min(parameters_per_task, patches.n_parameters() - first));
+  for (Index column = 0; column < columns.cols(); ++column) {
+    form_tiles(patches, first + column, fields, tiling, products, tiles);
+    columns.col(column).noalias() = tiling.readings * tiles;
+  }
+  return columns;
 }
 
 class ReciprocalResponse : public Response {
  public:
-  ReciprocalResponse(const System& system, const Protocol& protocol)
+  ReciprocalResponse(const System& system, const Protocol& protocol, const JacobianOptions& options)
       : patches_(system.model().discretization()),
+        conductivity_(system.conductivity()),
+        is_sparse_(options.is_sparse),
         protocol_(protocol),
         superposition_(protocol, unit_currents(protocol.currents, electrodes_in(protocol))),
         fields_(system.fields(superposition_.sources())),
-        readings_(superposition_.readings(system.model().electrode_potentials(fields_))) {}
+        readings_(superposition_.readings(system.model().electrode_potentials(fields_))) {
+    if (options.is_formed_at_once) {
+      jacobian();
+    }
+  }
 
   const Vector& readings() const override { return readings_; }
-  Vector jacobian_times(const Vector& v) override { return jacobian().times(v); }
-  Vector transpose_times(const Vector& w) override { return jacobian().transpose_times(w); }
+  Vector jacobian_times(const Vector& v) override {
+    return std::visit([&](const auto& matrix) { return matrix.times(v); }, jacobian());
+  }
+  Vector transpose_times(const Vector& w) override {
+    return std::visit([&](const auto& matrix) { return matrix.transpose_times(w); }, jacobian());
+  }
   Vector normal_times(const Vector& weights, const Vector& v) override {
-    return jacobian().normal_times(weights, v);
+    return std::visit([&](const auto& matrix) { return matrix.normal_times(weights, v); },
+                      jacobian());
   }
   Vector hessian_times(const Vector& /*pulls*/, const Vector& /*weights*/,
                        const Vector& /*v*/) override {
     throw std::logic_error("a formed Jacobian gives no Hessian");
   }
   Vector normal_diagonal(const Vector& weights) override {
-    return jacobian().normal_diagonal(weights);
+    return std::visit([&](const auto& matrix) { return matrix.normal_diagonal(weights); },
+                      jacobian());
   }
 
  private:
-  const CompactMatrix& jacobian() {
+  using Jacobian = std::variant<CompactMatrix, BlockJacobian>;
+
+  const Jacobian& jacobian() {
     if (!jacobian_) {
-      jacobian_ = form_jacobian(patches_, fields_, tiling_of(protocol_, superposition_.sources()));
+      const Tiling tiling = tiling_of(protocol_, superposition_.sources());
+      jacobian_ =
+          is_sparse_ || n_ranks() > 1 ? Jacobian(in_blocks(tiling)) : Jacobian(dense(tiling));
       fields_.clear();
     }
     return *jacobian_;
   }
 
+  CompactMatrix dense(const Tiling& tiling) const {
+    CompactMatrix::Storage entries(readings_.size(), patches_.n_parameters());
+    parallel_ranges(entries.cols(), parameters_per_task, [&](Index begin, Index end) {
+      entries.middleCols(begin, end - begin) =
+          form_run(patches_, begin / parameters_per_task, fields_, tiling).cast<float>();
+    });
+    return CompactMatrix(std::move(entries));
+  }
+
+  BlockJacobian in_blocks(const Tiling& tiling) const {
+    BlockJacobian blocks(readings_.size(), patches_.n_parameters());
+    const Vector thresholds = (is_sparse_ ? negligible_share : 0) * readings_.cwiseAbs();
+    parallel_for(blocks.n_runs(), [&](Index run) {
+      if (blocks.holds(run)) {
+        const Matrix columns = form_run(patches_, run, fields_, tiling);
+        blocks.set(run, columns, conductivity_.segment(run * parameters_per_task, columns.cols()),
+                   thresholds);
+      }
+    });
+    return blocks;
+  }
+
   const Discretization& patches_;
+  Vector conductivity_;
+  bool is_sparse_;
   const Protocol& protocol_;
   Superposition superposition_;
   Fields fields_;
   Vector readings_;
-  std::optional<CompactMatrix> jacobian_;
+  std::optional<Jacobian> jacobian_;
 };
 
 }  // namespace
 
-std::unique_ptr<Response> reciprocal_response(const System& system, const Protocol& protocol) {
-  return std::make_unique<ReciprocalResponse>(system, protocol);
+std::unique_ptr<Response> reciprocal_response(const System& system, const Protocol& protocol,
+                                              const JacobianOptions& options) {
+  return std::make_unique<ReciprocalResponse>(system, protocol, options);
 }
 
 }  // namespace ohmlens

@@ -26,9 +26,15 @@ class Response {
   virtual Vector normal_diagonal(const Vector& weights) = 0;
 };
 
+struct JacobianOptions {
+  bool is_sparse = false;          // without the entries that hardly matter to a reading
+  bool is_formed_at_once = false;  // which frees the fields, or else at its first use
+};
+
 /// Solves once for each electrode in use. By reciprocity those fields give the whole Jacobian,
-/// which is formed at its first use, so products cost no solves.
-std::unique_ptr<Response> reciprocal_response(const System& system, const Protocol& protocol);
+/// so products cost no solves.
+std::unique_ptr<Response> reciprocal_response(const System& system, const Protocol& protocol,
+                                              const JacobianOptions& options = {});
 
 /// Solves once for each source of the currents' span, or without superposition for each pattern. A
 /// product with J or J' costs as many solves again, and one with a Hessian twice as many. The

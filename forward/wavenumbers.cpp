@@ -87,7 +87,7 @@ Wavenumbers fit_wavenumbers(double least_distance, double greatest_distance) {
 }
 
 Wavenumbers wavenumbers_for(const std::vector<Reading>& readings,
-                            const std::vector<Position>& electrodes) {
+                            const std::vector<Position>& electrodes, double image_distance) {
   double least = infinity;
   double greatest = 0;
   for (const Reading& reading : readings) {
@@ -98,7 +98,7 @@ Wavenumbers wavenumbers_for(const std::vector<Reading>& readings,
       for (const PolePair& pair : pairs) {
         const double distance = (electrodes[pair.source] - electrodes[pair.receiver]).norm();
         least = std::min(least, distance);
-        greatest = std::max(greatest, reach * distance);
+        greatest = std::max(greatest, reach * std::max(distance, image_distance));
       }
     }
   }

@@ -14,9 +14,10 @@ struct Wavenumbers {
 /// distances, by nonlinear least squares.
 Wavenumbers fit_wavenumbers(double least_distance, double greatest_distance);
 
-/// For point sources over a 2D section (2.5D), with the electrodes at the given positions.
+/// For point sources over a 2D section (2.5D), with the electrodes at the given positions. Their
+/// mirror images in the surface lie up to `image_distance` from them.
 Wavenumbers wavenumbers_for(const std::vector<Reading>& readings,
-                            const std::vector<Position>& electrodes);
+                            const std::vector<Position>& electrodes, double image_distance = 0);
 
 /// The beta of du/dn + beta u = 0 that a point source at `offset` behind a boundary satisfies.
 double far_field_decay(int dimension, double wavenumber, const Position& offset,

@@ -1,5 +1,5 @@
 ohmlens_layer(inverse
-  SOURCES appraisal.cpp completion.cpp data_table.cpp experiment.cpp gauss_newton.cpp misfit.cpp
+  SOURCES appraisal.cpp completion.cpp data_table.cpp experiment.cpp gauss_newton.cpp memory_plan.cpp misfit.cpp
           outliers.cpp parameter_map.cpp regularized_step.cpp sketch_model.cpp
           sketched_gauss_newton.cpp smoothness.cpp source_sampler.cpp subsampled_gauss_newton.cpp
           suite_inversion.cpp synthetic.cpp

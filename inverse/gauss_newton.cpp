@@ -30,40 +30,74 @@ constexpr double weight_reduction = 0.03;
 constexpr double max_change = 5;  // of any unknown
 
 /// A model on its way down.
-class Descent {
+class Descent : DescentState {
  public:
   Descent(const Misfit& misfit, const Smoothness& smoothness, const Vector& start,
-          const Vector& first_guess, const FitStopping& stopping, const FitObserver& observer)
-      : misfit_(misfit),
+          const Vector& first_guess, const FitStopping& stopping, const FitObserver& observer,
+          const Continuation& continuation)
+      : DescentState(continuation.from.value_or(DescentState())),
+        misfit_(misfit),
         smoothness_(smoothness),
         start_(start),
         stopping_(stopping),
         observer_(observer),
-        x_(first_guess.size() > 0 ? first_guess : start),
-        current_(evaluate(x_)) {
+        keep_(continuation.keep) {
+    if (!continuation.from) {
+      x = first_guess.size() > 0 ? first_guess : start;
+    }
+    current_ = evaluate(x);
     if (!current_) {
       throw std::invalid_argument("the start model has no valid conductivities");
     }
-    report({.chi2 = current_->chi2()});
+    if (!continuation.from) {
+      enter(Phase::all_readings);
+      report({.chi2 = current_->chi2()});
+    }
+  }
+
+  Fit run(Outliers outliers) {
+    if (phase == Phase::all_readings) {
+      const Outcome outcome = land();
+      if (outcome.status != Status::stalled || outliers == Outliers::keep || !has_outliers()) {
+        return finish(outcome);
+      }
+      enter(Phase::robust);
+    }
+    if (phase == Phase::robust) {
+      fit_robustly();
+      if (const auto outcome = forced_end(control_, iterations, stopping_)) {
+        reweight(Vector::Ones(current_->predicted().size()));  // an unfinished search judges none
+        return finish(*outcome);
+      }
+      reweight(inliers());
+      enter(Phase::inliers);
+    }
+    return finish(land_without_outliers());
+  }
+
+ private:
+  void enter(Phase next) {
+    phase = next;
+    n_steps = 0;
+    least_weight = 0;
+    least_misfit = current_->value();
   }
 
   /// Steps until chi2 is at the target or cannot get there.
   Outcome land() {
-    least_weight_ = 0;
-    double least_misfit = current_->value();
-    for (int n_slow_steps = 0;;) {
+    while (true) {
       const double chi2 = current_->chi2();
       const double ratio = chi2 / stopping_.target_chi2;
       if (std::abs(ratio - 1) <= target_tolerance) {
         return {Status::converged, "the readings are fitted to their errors"};
       }
-      if (ratio < 1 && iterations_ == 0) {
+      if (ratio < 1 && iterations == 0) {
         return {Status::converged, "the start model already fits the readings"};
       }
-      if (n_slow_steps >= (at_noise_level_ ? 2 : 3)) {
+      if (n_steps >= (at_noise_level ? 2 : 3)) {
         return stalled();
       }
-      if (const auto outcome = forced_end(control_, iterations_, stopping_)) {
+      if (const auto outcome = forced_end(control_, iterations, stopping_)) {
         return *outcome;
       }
       // Far from the target, the two scales of the misfit have no fixed ratio.
@@ -73,7 +107,7 @@ class Descent {
       if (!step) {
         return stalled();
       }
-      n_slow_steps = current_->value() > (1 - least_gain) * least_misfit ? n_slow_steps + 1 : 0;
+      n_steps = current_->value() > (1 - least_gain) * least_misfit ? n_steps + 1 : 0;
       // After a step that went below the target, progress counts from there.
       least_misfit = ratio < 1 ? current_->value() : std::min(least_misfit, current_->value());
       step->chi2 = current_->chi2();
@@ -88,19 +122,19 @@ class Descent {
   /// Iteratively reweighted least squares, until the weights settle. Loose steps shed the structure
   /// that single readings had built; tight ones then win back whatever several readings agree on.
   void fit_robustly() {
-    least_weight_ = 0;
-    for (int count = 0; count < max_robust_steps && !forced_end(control_, iterations_, stopping_);
-         ++count) {
+    while (n_steps < max_robust_steps && !forced_end(control_, iterations, stopping_)) {
       const Vector weights = cauchy_weights(current_->residuals(), stopping_.target_chi2);
-      if (count > n_loose_steps && (weights - confidence_).cwiseAbs().maxCoeff() < settled_change) {
+      if (n_steps > n_loose_steps &&
+          (weights - confidence).cwiseAbs().maxCoeff() < settled_change) {
         return;
       }
       reweight(weights);
       std::optional<FitIteration> step =
-          advance((count < n_loose_steps ? loose_goal : tight_goal) * stopping_.target_chi2);
+          advance((n_steps < n_loose_steps ? loose_goal : tight_goal) * stopping_.target_chi2);
       if (!step) {
         return;
       }
+      ++n_steps;
       step->chi2 = robust_chi2(current_->residuals());
       step->chi2_is_exact = false;
       report(*step);
@@ -109,21 +143,16 @@ class Descent {
 
   /// Readings that an outlier had dragged along come back once the model is rid of it.
   Outcome land_without_outliers() {
-    if (const auto outcome = forced_end(control_, iterations_, stopping_)) {
-      reweight(Vector::Ones(current_->predicted().size()));  // an unfinished search judges none
-      return *outcome;
-    }
-    reweight(inliers());
     Outcome outcome = land();
-    for (int round = 1; round < max_rounds && !forced_end(control_, iterations_, stopping_);
-         ++round) {
+    while (++round < max_rounds && !forced_end(control_, iterations, stopping_)) {
       // A fit that is at its target gives up no further reading.
       const Vector kept =
-          outcome.status == Status::converged ? inliers().cwiseMax(confidence_) : inliers();
-      if (kept == confidence_) {
+          outcome.status == Status::converged ? inliers().cwiseMax(confidence) : inliers();
+      if (kept == confidence) {
         break;
       }
       reweight(kept);
+      enter(Phase::inliers);
       outcome = land();
     }
     return outcome;
@@ -131,35 +160,37 @@ class Descent {
 
   Fit finish(const Outcome& outcome) {
     std::vector<Index> outliers;
-    for (Index i = 0; i < confidence_.size(); ++i) {
-      if (confidence_[i] == 0) {
+    for (Index i = 0; i < confidence.size(); ++i) {
+      if (confidence[i] == 0) {
         outliers.push_back(i);
       }
     }
-    return {outcome, iterations_, x_, std::move(current_), outliers};
+    return {outcome, iterations, x, std::move(current_), outliers};
   }
 
- private:
-  std::unique_ptr<MisfitEvaluation> evaluate(const Vector& x) const {
-    const auto point = misfit_.point(x);
+  std::unique_ptr<MisfitEvaluation> evaluate(const Vector& model) const {
+    const auto point = misfit_.point(model);
     auto evaluation = point ? point->all_readings() : nullptr;
-    if (evaluation && confidence_.size() > 0) {
-      evaluation->reweight(confidence_);
+    if (evaluation && confidence.size() > 0) {
+      evaluation->reweight(confidence);
     }
     return evaluation;
   }
 
   Vector inliers() const { return inlier_weights(current_->residuals(), stopping_.target_chi2); }
 
-  void reweight(const Vector& confidence) {
-    confidence_ = confidence;
+  void reweight(const Vector& weights) {
+    confidence = weights;
     current_->reweight(confidence);
   }
 
   void report(FitIteration iteration) {
-    iteration.index = iterations_;
+    iteration.index = iterations;
     iteration.n_sources = misfit_.n_sources();
     control_ = observer_(iteration);
+    if (keep_) {
+      keep_(*this);
+    }
   }
 
   Outcome stalled() const {
@@ -171,8 +202,8 @@ class Descent {
         Status::stalled,
         fmt::format("{}; the residuals are {:.1f} times those aimed at, so the errors are too "
                     "small, some readings are bad, or the ground is not as assumed",
-                    at_noise_level_ ? "a rougher model would only fit the scatter of the readings"
-                                    : "further steps do not improve the fit",
+                    at_noise_level ? "a rougher model would only fit the scatter of the readings"
+                                   : "further steps do not improve the fit",
                     std::sqrt(ratio))};
   }
 
@@ -180,21 +211,22 @@ class Descent {
   std::optional<FitIteration> advance(double goal) {
     const double value = current_->value();
     const RegularizedStep step =
-        regularized_step(*current_, smoothness_, x_ - start_,
-                         {std::max(goal, misfit_reduction * value), least_weight_, misfit_.n_used(),
+        regularized_step(*current_, smoothness_, x - start_,
+                         {std::max(goal, misfit_reduction * value), least_weight, misfit_.n_used(),
                           stopping_.target_chi2});
-    at_noise_level_ = step.at_noise_level;
+    at_noise_level = step.at_noise_level;
 
     std::unique_ptr<MisfitEvaluation> trial;
     const auto objective_at = [&](double length) {
-      const Vector x = x_ + length * step.direction;
+      const Vector model = x + length * step.direction;
       trial.reset();  // its fields go before the next are made
-      trial = evaluate(x);
-      return trial ? trial->value() + step.weight * smoothness_.roughness(x - start_) : infinity;
+      trial = evaluate(model);
+      return trial ? trial->value() + step.weight * smoothness_.roughness(model - start_)
+                   : infinity;
     };
-    const Vector gradient = current_->gradient() + 2 * step.weight * smoothness_.times(x_ - start_);
+    const Vector gradient = current_->gradient() + 2 * step.weight * smoothness_.times(x - start_);
     const std::optional<double> length = armijo_search(
-        objective_at, value + step.weight * smoothness_.roughness(x_ - start_),
+        objective_at, value + step.weight * smoothness_.roughness(x - start_),
         gradient.dot(step.direction),
         {.first_step = std::min(1.0, max_change / step.direction.cwiseAbs().maxCoeff()),
          .sufficient_decrease = 0.01,
@@ -203,10 +235,10 @@ class Descent {
       return std::nullopt;
     }
     // The more a step had to be shortened, the more the weight is held back.
-    least_weight_ = step.weight * (*length < 1 ? 0.2 / *length : weight_reduction);
-    x_ += *length * step.direction;
+    least_weight = step.weight * (*length < 1 ? 0.2 / *length : weight_reduction);
+    x += *length * step.direction;
     current_ = std::move(trial);
-    ++iterations_;
+    ++iterations;
     return FitIteration{
         .weight = step.weight, .step_length = *length, .cg_iterations = step.cg_iterations};
   }
@@ -216,28 +248,18 @@ class Descent {
   const Vector& start_;
   const FitStopping& stopping_;
   const FitObserver& observer_;
-  Vector confidence_;  // in each reading; empty for full confidence in all
-  Vector x_;
+  const std::function<void(const DescentState&)>& keep_;
   std::unique_ptr<MisfitEvaluation> current_;
-  int iterations_ = 0;
   Control control_ = Control::proceed;
-  double least_weight_ = 0;
-  bool at_noise_level_ = false;
 };
 
 }  // namespace
 
 Fit gauss_newton(const Misfit& misfit, const Smoothness& smoothness, const Vector& start,
                  const FitStopping& stopping, Outliers outliers, const FitObserver& observer,
-                 const Vector& first_guess) {
-  Descent descent(misfit, smoothness, start, first_guess, stopping, observer);
-  Outcome outcome = descent.land();
-  if (outcome.status == Status::stalled && outliers == Outliers::set_aside &&
-      descent.has_outliers()) {
-    descent.fit_robustly();
-    outcome = descent.land_without_outliers();
-  }
-  return descent.finish(outcome);
+                 const Vector& first_guess, const Continuation& continuation) {
+  return Descent(misfit, smoothness, start, first_guess, stopping, observer, continuation)
+      .run(outliers);
 }
 
 }  // namespace ohmlens

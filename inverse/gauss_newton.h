@@ -7,6 +7,27 @@ namespace ohmlens {
 
 enum class Outliers { keep, set_aside };
 
+/// All that the later steps depend on.
+struct DescentState {
+  enum class Phase { all_readings, robust, inliers };
+
+  Phase phase = Phase::all_readings;
+  int round = 0;    // of fits to the inliers
+  int n_steps = 0;  // in the robust phase all, and in the others the slow ones in a row
+  int iterations = 0;
+  double least_misfit = 0;
+  double least_weight = 0;
+  bool at_noise_level = false;
+  Vector x;
+  Vector confidence;  // in each reading; empty for full confidence in all
+};
+
+/// Lets a run go on from where another was stopped, and end with the same model.
+struct Continuation {
+  std::optional<DescentState> from;
+  std::function<void(const DescentState&)> keep;  // after each report to the observer
+};
+
 /// Seeks the smoothest departure from `start` whose chi2 is within 5% of the target, by
 /// Gauss-Newton steps on all readings. Each step chooses its own weight; see regularized_step.h.
 ///
@@ -15,6 +36,6 @@ enum class Outliers { keep, set_aside };
 /// The roughness is always that of the departure from `start`, but a `first_guess` may save steps.
 Fit gauss_newton(const Misfit& misfit, const Smoothness& smoothness, const Vector& start,
                  const FitStopping& stopping, Outliers outliers, const FitObserver& observer,
-                 const Vector& first_guess = {});
+                 const Vector& first_guess = {}, const Continuation& continuation = {});
 
 }  // namespace ohmlens

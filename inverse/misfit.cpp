@@ -2,19 +2,10 @@
 
 #include <cmath>
 
-#include "ohmlens/forward/superposition.h"
-
 namespace ohmlens {
 namespace {
 
 constexpr double max_contrast = 1e10;
-
-/// A product reads the Jacobian, or multiplies the fields of the two spans at four times the speed.
-bool is_jacobian_cheaper(const Discretization& patches, const Protocol& protocol) {
-  return 4.0 * protocol.readings.size() * patches.n_parameters() <
-         1.0 * patches.n_wavenumbers() * patches.n_unknowns * span_of(protocol.currents).size() *
-             span_of(protocol.measurements).size();
-}
 
 }  // namespace
 
@@ -98,19 +89,37 @@ std::unique_ptr<MisfitEvaluation> MisfitPoint::subset(const Sample& sources) con
 
 std::unique_ptr<MisfitEvaluation> MisfitPoint::part(
     const std::shared_ptr<const Experiment>& experiment, DataScale scale) const {
+  const ResponseMaker make = [system = system_,
+                              superposes = misfit_.options_.superposes](const Protocol& protocol) {
+    return adjoint_response(system, protocol, superposes);
+  };
+  const Protocol& protocol = experiment->protocol;
+  const MemoryPlan& plan = misfit_.plan_;
+  const bool is_split =
+      plan.storage == Storage::nothing && protocol.currents.cols() > plan.max_fields;
   return std::make_unique<MisfitEvaluation>(
-      experiment, adjoint_response(system_, experiment->protocol, misfit_.options_.superposes),
+      experiment,
+      is_split ? split_response(std::make_shared<std::vector<ProtocolPart>>(
+                                    split_by_sources(protocol, plan.max_fields)),
+                                make, false)
+               : make(protocol),
       scale, misfit_.map_, x_);
 }
 
 std::unique_ptr<MisfitEvaluation> MisfitPoint::all_readings(KnownFields known) const {
-  if (misfit_.options_.sensitivities == Sensitivities::adjoint) {
+  const Storage storage = misfit_.plan_.storage;
+  if (misfit_.options_.sensitivities == Sensitivities::adjoint || storage == Storage::nothing) {
     return part(misfit_.whole_, misfit_.options_.scale);
   }
+  const ResponseMaker make = [&](const Protocol& protocol) {
+    return reciprocal_response(*system_, protocol,
+                               {storage == Storage::sparse_jacobian, misfit_.parts_ != nullptr});
+  };
   return std::make_unique<MisfitEvaluation>(
       misfit_.whole_,
-      misfit_.forms_jacobian_ && known.fields.empty()
-          ? reciprocal_response(*system_, misfit_.protocol())
+      misfit_.parts_ ? split_response(misfit_.parts_, make, true)
+      : storage != Storage::fields && known.fields.empty()
+          ? make(misfit_.protocol())
           : stored_field_response(system_, misfit_.protocol(), std::move(known)),
       misfit_.options_.scale, misfit_.map_, x_);
 }
@@ -121,8 +130,12 @@ Misfit::Misfit(const ForwardModel& model, const Protocol& protocol, const Observ
       map_(std::move(map)),
       options_(options),
       whole_(std::make_shared<Experiment>(whole_experiment(protocol, data))),
-      forms_jacobian_(options.sensitivities == Sensitivities::reciprocal &&
-                      is_jacobian_cheaper(model.discretization(), protocol)) {}
+      plan_(plan_memory(model, protocol, options.max_bytes)) {
+  if (has_jacobian() && plan_.max_fields < std::ssize(electrodes_in(protocol))) {
+    parts_ = std::make_shared<std::vector<ProtocolPart>>(
+        split_by_electrodes(protocol, model.discretization(), plan_.max_fields));
+  }
+}
 
 bool Misfit::provides(Curvature curvature) const {
   return curvature == Curvature::gauss_newton || curvature == Curvature::fisher ||

@@ -3,8 +3,9 @@
 #include <memory>
 #include <optional>
 
-#include "ohmlens/forward/response.h"
+#include "ohmlens/forward/split_response.h"
 #include "ohmlens/inverse/experiment.h"
+#include "ohmlens/inverse/memory_plan.h"
 #include "ohmlens/inverse/parameter_map.h"
 #include "ohmlens/solver/objective.h"
 
@@ -30,6 +31,7 @@ struct MisfitOptions {
   Sensitivities sensitivities = Sensitivities::reciprocal;
   /// Without it every source is solved for, as published counts assume; adjoints only.
   bool superposes = true;
+  double max_bytes = infinity;  // on each rank
 };
 
 /// The misfit of one experiment at one model.
@@ -110,7 +112,11 @@ class Misfit : public Objective {
   std::unique_ptr<MisfitPoint> point(const Vector& x) const;
   std::size_t n_sources() const { return whole_->protocol.currents.cols(); }
   /// Whether the exact misfit forms its Jacobian.
-  bool has_jacobian() const { return forms_jacobian_; }
+  bool has_jacobian() const {
+    return options_.sensitivities == Sensitivities::reciprocal &&
+           plan_.storage <= Storage::sparse_jacobian;
+  }
+  const MemoryPlan& plan() const { return plan_; }
   const Experiment& whole() const { return *whole_; }
   const Protocol& protocol() const { return whole_->protocol; }
   const ParameterMap& map() const { return map_; }
@@ -123,7 +129,8 @@ class Misfit : public Objective {
   ParameterMap map_;
   MisfitOptions options_;
   std::shared_ptr<const Experiment> whole_;
-  bool forms_jacobian_;
+  MemoryPlan plan_;
+  std::shared_ptr<const std::vector<ProtocolPart>> parts_;  // if the fields are formed in several
 };
 
 }  // namespace ohmlens

@@ -2,14 +2,35 @@
 
 #include <Eigen/SparseCholesky>
 
+#include "ohmlens/forward/cholesky.h"
+
 namespace ohmlens {
 
-struct Smoothness::Factor : Eigen::SimplicialLDLT<SparseMatrix> {};
+namespace {
+
+/// In 3D, nested dissection gives a far sparser factor than Eigen's own order.
+struct CholmodOrdering {
+  using PermutationType = Eigen::PermutationMatrix<Eigen::Dynamic, Eigen::Dynamic, int>;
+
+  void operator()(const SparseMatrix& matrix, PermutationType& order) const {
+    const std::vector<int> numbers = fill_reducing_numbers(matrix.triangularView<Eigen::Upper>());
+    order =
+        PermutationType(Eigen::Map<const Eigen::VectorXi>(numbers.data(), matrix.rows())).inverse();
+  }
+};
+
+}  // namespace
+
+struct Smoothness::Factor : Eigen::SimplicialLDLT<SparseMatrix, Eigen::Lower, CholmodOrdering> {};
 
 Smoothness::Smoothness(const Mesh& mesh) : factor_(std::make_unique<Factor>()) {
+  const auto weight = [&](int cell) {
+    return mesh.dimension == 3 && mesh.is_simplicial() ? 1 / std::cbrt(mesh.size(cell)) : 1.0;
+  };
   std::vector<Triplet> entries;
   for (const auto& [first, second, size] : inner_faces(mesh)) {
-    const double coupling = size / (mesh.centre(first) - mesh.centre(second)).norm();
+    const double coupling = std::sqrt(weight(first) * weight(second)) * size /
+                            (mesh.centre(first) - mesh.centre(second)).norm();
     entries.insert(entries.end(), {{first, first, coupling},
                                    {second, second, coupling},
                                    {first, second, -coupling},
@@ -17,7 +38,7 @@ Smoothness::Smoothness(const Mesh& mesh) : factor_(std::make_unique<Factor>()) {
   }
   const auto [low, high] = mesh.bounds();
   for (int cell = 0; cell < mesh.n_cells(); ++cell) {
-    entries.emplace_back(cell, cell, mesh.size(cell) / (high - low).squaredNorm());
+    entries.emplace_back(cell, cell, weight(cell) * mesh.size(cell) / (high - low).squaredNorm());
   }
   matrix_ = sparse_matrix(mesh.n_cells(), mesh.n_cells(), entries);
   factor_->compute(matrix_);

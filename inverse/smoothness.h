@@ -8,6 +8,8 @@ namespace ohmlens {
 
 /// The roughness x'Rx of a cell-wise field: the integral of |grad x|^2 + x^2 / L^2, with gradients
 /// as differences across faces. L is the mesh's diameter; its term only makes R definite.
+/// On tetrahedra the integrand is divided by their edge length. A blob then costs the same at every
+/// scale, as in 2D; otherwise the small cells at the electrodes would take up the noise.
 class Smoothness {
  public:
   explicit Smoothness(const Mesh& mesh);

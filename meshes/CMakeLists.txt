@@ -1,5 +1,6 @@
 ohmlens_layer(meshes
-  SOURCES box_domain.cpp delaunay.cpp electrode_line.cpp ground.cpp mesh.cpp profile_domain.cpp
-          refinement.cpp
+  SOURCES box_domain.cpp closed_cells.cpp delaunay.cpp electrode_cloud.cpp gmsh.cpp ground.cpp
+          mesh.cpp profile_cells.cpp refinement.cpp simplices.cpp site_domain.cpp volume_cells.cpp
   PUBLIC ohmlens::survey
-  PRIVATE Boost::headers CGAL::CGAL)
+  PRIVATE Boost::headers CGAL::CGAL ${GMSH_LIBRARY})
+target_compile_definitions(ohmlens_meshes PRIVATE BOOST_ALLOW_DEPRECATED_HEADERS)

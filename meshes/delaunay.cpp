@@ -46,8 +46,12 @@ struct GradedCriteria {
 }  // namespace
 
 Mesh delaunay_mesh(const std::vector<std::vector<Position>>& lines,
-                   const std::function<double(const Position&)>& edge_length) {
+                   const std::function<double(const Position&)>& edge_length,
+                   const std::vector<Position>& vertices) {
   Triangulation triangulation;
+  for (const Position& vertex : vertices) {
+    triangulation.insert({vertex.x(), vertex.y()});
+  }
   for (const std::vector<Position>& line : lines) {
     std::vector<Kernel::Point_2> points;
     points.reserve(line.size());

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "ohmlens/meshes/mesh.h"
+#include "ohmlens/meshes/simplices.h"
 
 namespace ohmlens {
 
@@ -15,13 +15,17 @@ struct Domain {
   int n_model_cells = 0;
   /// For each forward cell: the parameter cell that holds it.
   std::vector<int> parameter_of_cell;
-  /// For each electrode: its vertex of the forward mesh, or -1 if no reading uses it.
+  /// For each electrode, in a mesh of boxes: its vertex of the forward mesh.
   std::vector<int> electrode_vertices;
   /// Whether a boundary point lies where the mesh cuts off endless ground. Empty for a closed body.
   /// No current crosses the rest of the boundary.
   std::function<bool(const Position&)> is_far;
   /// Where the sources appear to be, seen from the far boundary.
   Position centre = Position::Zero();
+  /// For each electrode, in a mesh of simplices: its place, with no cell if no reading uses it.
+  std::vector<MeshPoint> electrode_points;
+  /// For each parameter cell of a user's mesh: its physical tag.
+  std::vector<int> regions;
 
   Mesh model_mesh() const { return submesh(parameter_mesh, first_numbers(n_model_cells)); }
 };

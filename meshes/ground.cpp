@@ -7,15 +7,11 @@
 namespace ohmlens {
 namespace {
 
-double depth_of(const Profile& profile, const Position& point) {
-  return profile.terrain.height_at(point.x()) - point.y();
-}
-
 /// Returns the conductivity of each forward cell.
-std::vector<double> cut_layers(Domain& domain, const Profile& profile, const Ground& ground) {
+std::vector<double> cut_layers(Domain& domain, const Site& site, const Ground& ground) {
   std::vector<double> depths;
   for (const Position& vertex : domain.forward_mesh.vertices) {
-    depths.push_back(depth_of(profile, vertex));
+    depths.push_back(site.depth_of(vertex));
   }
   std::vector<double> conductivities;
   for (const int layer : cut_along_contours(domain.forward_mesh, domain.parameter_of_cell, depths,
@@ -25,17 +21,26 @@ std::vector<double> cut_layers(Domain& domain, const Profile& profile, const Gro
   return conductivities;
 }
 
-std::vector<double> cut_bodies(Domain& domain, const Profile& profile, const Ground& ground) {
+std::vector<double> cut_bodies(Domain& domain, const Site& site, const Ground& ground,
+                               double spacing) {
   Mesh& mesh = domain.forward_mesh;
-  const auto at = [&](const Position& point) { return ground.conductivity_at(profile, point); };
+  const auto at = [&](const Position& point) { return ground.conductivity_at(site, point); };
+  // In 3D each pass costs far more, so it keeps to the large cells of the model and to strong
+  // changes.
+  const bool is_volume = mesh.dimension == 3;
+  const double least_size = 0.02 * std::pow(spacing, 3);
   // A cut passes a corner of a body on a chord, so cells that a boundary crosses are made smaller.
-  for (int pass = 0; pass < 4; ++pass) {
+  for (int pass = 0; pass < (is_volume ? 2 : 4); ++pass) {
     bisect(mesh, domain.parameter_of_cell, [&](int cell) {
+      if (is_volume && (domain.parameter_of_cell[cell] >= domain.n_model_cells ||
+                        mesh.size(cell) < least_size)) {
+        return false;
+      }
       const Position centre = mesh.centre(cell);
       const double middle = at(centre);
       return std::ranges::any_of(mesh.cell(cell), [&](int vertex) {
         return std::abs(std::log(at(0.001 * centre + 0.999 * mesh.vertices[vertex]) / middle)) >
-               0.05;
+               (is_volume ? 0.7 : 0.05);
       });
     });
   }
@@ -49,23 +54,26 @@ std::vector<double> cut_bodies(Domain& domain, const Profile& profile, const Gro
 
 }  // namespace
 
-double Ground::conductivity_at(const Profile& profile, const Position& point) const {
+double Ground::conductivity_at(const Site& site, const Position& point) const {
   if (layer_conductivities.empty()) {
-    return conductivity(profile.to_user(point));
+    return conductivity(site.to_user(point));
   }
-  return layer_conductivities[std::ranges::lower_bound(interface_depths, depth_of(profile, point)) -
+  return layer_conductivities[std::ranges::lower_bound(interface_depths, site.depth_of(point)) -
                               interface_depths.begin()];
 }
 
-GroundModel mesh_ground(const Profile& profile, const Survey& survey, const MeshOptions& options,
+GroundModel mesh_ground(const Site& site, const Survey& survey, const MeshOptions& options,
                         const Ground& ground) {
   Domain domain =
-      profile_domain(profile, survey, options,
-                     ground.interface_depths.empty() ? infinity : ground.interface_depths[0]);
-  const std::vector<double> conductivities = ground.layer_conductivities.empty()
-                                                 ? cut_bodies(domain, profile, ground)
-                                                 : cut_layers(domain, profile, ground);
+      domain_of(site, survey, options,
+                ground.interface_depths.empty() ? infinity : ground.interface_depths[0]);
+  const std::vector<double> conductivities =
+      ground.layer_conductivities.empty()
+          ? cut_bodies(domain, site, ground, ElectrodeCloud(site, survey).typical_spacing())
+          : cut_layers(domain, site, ground);
   const Mesh& mesh = domain.forward_mesh;
+  place_electrodes_in(domain, site, survey);
+  domain.regions.clear();
   std::vector<int> cells = first_numbers(mesh.n_cells());
   const auto outside = std::stable_partition(cells.begin(), cells.end(), [&](int cell) {
     return domain.parameter_of_cell[cell] < domain.n_model_cells;

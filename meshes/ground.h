@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "ohmlens/meshes/profile_domain.h"
+#include "ohmlens/meshes/site_domain.h"
 
 namespace ohmlens {
 
@@ -13,8 +13,8 @@ struct Ground {
   /// S/m at a position in the user's coordinates. Used where there are no layers.
   std::function<double(const Position&)> conductivity;
 
-  /// At a point in the profile's section.
-  double conductivity_at(const Profile& profile, const Position& point) const;
+  /// At a point of the site's meshes.
+  double conductivity_at(const Site& site, const Position& point) const;
 };
 
 struct GroundModel {
@@ -23,8 +23,8 @@ struct GroundModel {
   Vector conductivity;
 };
 
-/// The mesh of `profile_domain`, cut along the ground's interfaces.
-GroundModel mesh_ground(const Profile& profile, const Survey& survey, const MeshOptions& options,
+/// The mesh of `domain_of`, cut along the ground's interfaces.
+GroundModel mesh_ground(const Site& site, const Survey& survey, const MeshOptions& options,
                         const Ground& ground);
 
 }  // namespace ohmlens

@@ -1,6 +1,7 @@
 #include "ohmlens/meshes/mesh.h"
 
 #include <Eigen/Geometry>
+#include <boost/pending/disjoint_sets.hpp>
 
 #include <algorithm>
 #include <array>
@@ -80,6 +81,45 @@ std::vector<InnerFace> inner_faces(const Mesh& mesh) {
     }
   }
   return faces;
+}
+
+bool is_one_piece(const Mesh& mesh) {
+  boost::disjoint_sets_with_storage<> pieces(mesh.n_cells());
+  for (const InnerFace& face : inner_faces(mesh)) {
+    pieces.union_set(face.first, face.second);
+  }
+  const std::vector<int> cells = first_numbers(mesh.n_cells());
+  return pieces.count_sets(cells.begin(), cells.end()) == 1;
+}
+
+std::vector<int> in_spatial_order(const Mesh& mesh) {
+  std::vector<int> cells = first_numbers(mesh.n_cells());
+  std::vector<Position> centres(cells.size());
+  std::ranges::transform(cells, centres.begin(), [&](int cell) { return mesh.centre(cell); });
+  // Halves each list across the axis of its widest middle half, which far cells do not sway.
+  const std::function<void(std::span<int>)> halve = [&](std::span<int> part) {
+    if (part.size() <= 4) {
+      std::ranges::sort(part);
+      return;
+    }
+    const auto select = [&](int axis, std::size_t place) {
+      std::ranges::nth_element(part, part.begin() + place, {},
+                               [&](int cell) { return std::pair(centres[cell][axis], cell); });
+      return centres[part[place]][axis];
+    };
+    Position widths = Position::Zero();
+    for (int axis = 0; axis < mesh.dimension; ++axis) {
+      widths[axis] = select(axis, 3 * part.size() / 4);
+      widths[axis] -= select(axis, part.size() / 4);
+    }
+    int widest = 0;
+    widths.maxCoeff(&widest);
+    select(widest, part.size() / 2);
+    halve(part.first(part.size() / 2));
+    halve(part.subspan(part.size() / 2));
+  };
+  halve(cells);
+  return cells;
 }
 
 std::vector<int> first_numbers(int count) {

@@ -37,6 +37,11 @@ struct InnerFace {
 
 std::vector<InnerFace> inner_faces(const Mesh& mesh);
 
+bool is_one_piece(const Mesh& mesh);
+
+/// The cells, such that those near each other in the list are near in space.
+std::vector<int> in_spatial_order(const Mesh& mesh);
+
 /// 0, 1, ..., count - 1
 std::vector<int> first_numbers(int count);
 

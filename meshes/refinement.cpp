@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
-#include <set>
 #include <unordered_map>
 
 namespace ohmlens {
@@ -86,10 +85,12 @@ void apply(const Splits& splits, Mesh& mesh, std::vector<int>& labels) {
 /// Splits each edge at the fraction of its length that `cut` gives, if that is inside it.
 void cut_edges(Mesh& mesh, std::vector<int>& labels,
                const std::function<double(const Edge&)>& cut) {
-  std::set<Edge> edges;
+  std::vector<Edge> edges;
   for (int cell = 0; cell < mesh.n_cells(); ++cell) {
-    for_each_edge(mesh.cell(cell), [&](const Edge& edge) { edges.insert(edge); });
+    for_each_edge(mesh.cell(cell), [&](const Edge& edge) { edges.push_back(edge); });
   }
+  std::ranges::sort(edges);
+  edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
   Splits splits;
   for (const Edge& edge : edges) {
     if (const double fraction = cut(edge); !std::isnan(fraction)) {
@@ -132,6 +133,17 @@ void refine(Mesh& mesh, std::vector<int>& labels,
   };
   while (bisect(mesh, labels, is_too_long)) {
   }
+}
+
+void split_round(Mesh& mesh, std::vector<int>& labels, const std::vector<int>& vertices,
+                 double fraction) {
+  std::vector<bool> is_chosen(mesh.vertices.size());
+  std::ranges::for_each(vertices, [&](int vertex) { is_chosen[vertex] = true; });
+  cut_edges(mesh, labels, [&](const Edge& edge) {
+    const bool at_first = is_chosen[edge.first];
+    const bool at_second = is_chosen[edge.second];
+    return at_first && at_second ? 0.5 : at_first ? fraction : at_second ? 1 - fraction : missing;
+  });
 }
 
 std::vector<int> cut_along_contours(Mesh& mesh, std::vector<int>& labels,

@@ -17,6 +17,10 @@ bool bisect(Mesh& mesh, std::vector<int>& labels, const std::function<bool(int)>
 void refine(Mesh& mesh, std::vector<int>& labels,
             const std::function<double(const Position&)>& edge_length);
 
+/// Splits every edge at one of the vertices, at this fraction of its length from there.
+void split_round(Mesh& mesh, std::vector<int>& labels, const std::vector<int>& vertices,
+                 double fraction);
+
 /// Makes the mesh follow the contours at `levels` of a function that is linear on each cell, with
 /// `values` at the vertices. Returns, for each cell, the number of levels below it.
 std::vector<int> cut_along_contours(Mesh& mesh, std::vector<int>& labels,

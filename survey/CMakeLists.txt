@@ -1,7 +1,8 @@
 ohmlens_layer(survey
-  SOURCES distant_poles.cpp distinct_readings.cpp draping.cpp errors.cpp findings.cpp
-          geometric_factor.cpp height_field.cpp load.cpp merge.cpp observations.cpp placement.cpp
-          profile.cpp protocol.cpp reference_survey.cpp repeats.cpp survey.cpp terrain.cpp
+  SOURCES burial.cpp distant_poles.cpp distinct_readings.cpp draping.cpp errors.cpp findings.cpp
+          geometric_factor.cpp height_field.cpp load.cpp merge.cpp observations.cpp outline.cpp
+          placement.cpp
+          profile.cpp protocol.cpp reference_survey.cpp repeats.cpp site.cpp survey.cpp terrain.cpp
           formats/columns.cpp formats/e4d.cpp formats/electrode_registry.cpp formats/geotomo.cpp
           formats/layouts.cpp formats/lund.cpp formats/named_readings.cpp formats/named_table.cpp
           formats/quantities.cpp formats/r2.cpp formats/recognition.cpp formats/res2dinv.cpp

@@ -100,12 +100,39 @@ void pin_factors(Survey& survey) {
   }
 }
 
+std::vector<Position> along_the_ground(const std::vector<Position>& points, double anchor) {
+  const std::vector<Position> heights = heights_along_x(points).points;
+  Polyline ways;
+  for (std::size_t i = 0; i < heights.size(); ++i) {
+    ways.points.emplace_back(
+        heights[i].x(), i == 0 ? 0 : ways.points.back().y() + (heights[i] - heights[i - 1]).norm(),
+        0);
+  }
+  std::vector<Position> result;
+  const double start =
+      heights.empty() ? 0 : std::clamp(anchor, heights.front().x(), heights.back().x());
+  for (std::size_t i = 0; i < heights.size(); ++i) {
+    result.emplace_back(start + ways.points[i].y() - ways.height_at(start), 0, heights[i].y());
+  }
+  return result;
+}
+
 void drape_line(Survey& survey, std::vector<Position> points, bool follows_tape) {
   const std::vector<int> spread = spread_of(survey);
   if (points.empty() || spread.empty()) {
     return;
   }
   const bool supplies_heights = lacks_heights(survey, spread);
+  if (supplies_heights && survey.follows_tape && !follows_tape) {
+    // A cable that ends where horizontal terrain ends only if it lies on the ground does so.
+    const double right = x_range(survey, spread).second;
+    std::vector<Position> taped = along_the_ground(points, x_range(survey, spread).first);
+    if (4 * std::abs(taped.back().x() - right) <
+        right - std::ranges::max(points, {}, distance_of).x()) {
+      points = std::move(taped);
+      follows_tape = true;
+    }
+  }
   if (supplies_heights) {
     align(survey, points, spread);
   }

@@ -14,6 +14,9 @@ void pin_factors(Survey& survey);
 /// ground and become horizontal ones; the first electrode keeps its x.
 void drape_line(Survey& survey, std::vector<Position> points, bool follows_tape);
 
+/// Terrain points with their horizontal x turned into distances along the ground; `anchor` stays.
+std::vector<Position> along_the_ground(const std::vector<Position>& points, double anchor);
+
 /// Turns the electrodes' own x from distances along the ground into horizontal ones.
 void level_tape(Survey& survey);
 

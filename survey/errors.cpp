@@ -56,25 +56,34 @@ ErrorModel line_through(const std::vector<Sample>& bins) {
   return {best[0], best[1]};
 }
 
-void refuse_errors_in_percent(const Survey& survey) {
+void refuse_errors_in_percent(const Survey& survey, double jumpiness) {
   std::vector<double> errors;
   for (const Reading& reading : survey.readings) {
     if (std::isfinite(reading.relative_error)) {
       errors.push_back(reading.relative_error);
     }
   }
-  if (const double typical = median(errors); typical >= 0.5) {
+  const bool is_doubtful = survey.errors_lack_unit && (quantile(errors, 0.95) >= 0.5 ||
+                                                       (jumpiness > 1 && median(errors) >= 0.02));
+  if (const double typical = median(errors); typical >= 0.5 || is_doubtful) {
     throw InputError(
         survey.file, survey.readings[0].line,
-        fmt::format("the typical error is {:g}, which as a fraction is {:g}%; name the "
-                    "column \"err/%\" or \"err/Ohm\", or set Data/Relative error",
-                    typical, 100 * typical));
+        fmt::format(
+            "as fractions, the errors would be {:.3g}% in the median and up to {:.3g}%; name the "
+            "column \"err/%\", \"err/fraction\" or \"err/Ohm\", or set Data/Relative error",
+            100 * typical, 100 * quantile(errors, 1)));
   }
 }
 
 /// An error model is a smooth function of the resistance or the voltage. The scatter of stacks is
 /// small, and jumps from one reading to the next of the same size.
-bool are_mere_scatter(const Observations& data, const Survey& survey) {
+struct StatedErrors {
+  double typical;    // as a fraction
+  double jumpiness;  // of their logarithms
+  bool are_scatter() const { return typical < 0.02 && jumpiness > 0.4; }
+};
+
+StatedErrors examine_stated(const Observations& data, const Survey& survey) {
   constexpr Index max_samples = 20'000;
   std::vector<Sample> by_resistance;
   std::vector<Sample> by_voltage;
@@ -95,9 +104,10 @@ bool are_mere_scatter(const Observations& data, const Survey& survey) {
     for (std::size_t i = 1; i < samples.size(); ++i) {
       steps.push_back(std::abs(samples[i].second - samples[i - 1].second));
     }
-    return quantile(steps, 0.75) > 0.4;
+    return quantile(steps, 0.75);
   };
-  return errors.size() >= 20 && median(errors) < 0.02 && jumps(by_resistance) && jumps(by_voltage);
+  return {median(errors),
+          errors.size() < 20 ? 0 : std::min(jumps(by_resistance), jumps(by_voltage))};
 }
 
 bool belies_stated_errors(const ErrorModel& model, const Observations& data, const Survey& survey) {
@@ -169,9 +179,10 @@ void assign_errors(Observations& data, const Survey& survey, const Repeats& repe
     data.notes.push_back(fmt::format("Errors: {:g}%, as set.", 100 * relative_error));
     return;
   }
-  refuse_errors_in_percent(survey);
+  const StatedErrors stated = examine_stated(data, survey);
+  refuse_errors_in_percent(survey, stated.jumpiness);
   const std::optional<ErrorModel> model = reciprocal_error_model(data, repeats);
-  const bool are_scatter = are_mere_scatter(data, survey);
+  const bool are_scatter = stated.are_scatter();
   const bool are_belied = !are_scatter && model && belies_stated_errors(*model, data, survey);
   Index n_stated = 0;
   for (Index i = 0; i < data.values.size(); ++i) {
@@ -192,7 +203,8 @@ void assign_errors(Observations& data, const Survey& survey, const Repeats& repe
                           100 * model->relative, model->absolute, model->n_pairs)
             : "3%, plus 100 µV where the current is known";
   data.notes.push_back(
-      n_stated == data.n_used() ? "Errors: from the file."
+      n_stated == data.n_used()
+          ? fmt::format("Errors: from the file, {:.2g}% in the median.", 100 * stated.typical)
       : n_stated > 0 ? fmt::format("Errors: from the file; for the {} readings without one, {}.",
                                    data.n_used() - n_stated, rule)
       : are_scatter  ? fmt::format("Errors: {}. The file's are small and erratic, like the scatter "

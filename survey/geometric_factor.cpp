@@ -3,8 +3,6 @@
 #include <cmath>
 #include <numbers>
 
-#include "ohmlens/survey/distant_poles.h"
-
 namespace ohmlens {
 
 double flat_geometric_factor(const Quadrupole& electrodes, const std::vector<Position>& positions) {
@@ -29,13 +27,6 @@ Vector flat_geometric_factors(const Survey& survey) {
   return factors;
 }
 
-Vector estimated_factors(const Survey& survey) {
-  const Vector factors = flat_geometric_factors(survey);
-  const bool is_surface_line = survey.has_positions() && !survey.has_buried_electrodes() &&
-                               direction_of_line(spread_of(survey), survey.electrodes);
-  return is_surface_line ? factors : Vector(factors.array().isNaN().select(factors, infinity));
-}
-
 bool is_interleaved(const Quadrupole& electrodes, const std::vector<Position>& positions) {
   const auto [a, b, m, n] = electrodes.all();
   if ((a == remote || b == remote) && (m == remote || n == remote)) {
@@ -54,7 +45,7 @@ double resistance_of(const Reading& reading, const std::vector<Position>& positi
     return reading.resistance;
   }
   return reading.apparent_resistivity /
-         (std::isnormal(reading.geometric_factor)
+         (std::abs(reading.geometric_factor) > 0
               ? reading.geometric_factor
               : flat_geometric_factor(reading.electrodes, positions));
 }

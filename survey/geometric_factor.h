@@ -11,10 +11,6 @@ double flat_geometric_factor(const Quadrupole& electrodes, const std::vector<Pos
 /// Of all readings.
 Vector flat_geometric_factors(const Survey& survey);
 
-/// The flat factors where they tell the sign of a reading: for a line on the surface. Elsewhere
-/// they are infinite.
-Vector estimated_factors(const Survey& survey);
-
 /// Whether the pairs alternate along a line, as in A M B N. The voltage of such an array can take
 /// either sign, whatever its geometric factor.
 bool is_interleaved(const Quadrupole& electrodes, const std::vector<Position>& positions);

@@ -79,6 +79,11 @@ Position HeightField::foot_of(const Position& point) const {
 
 double HeightField::height_at(const Position& point) const { return foot_of(point).z(); }
 
+double HeightField::distance_to_nearest(const Position& point) const {
+  const auto vertex = triangles_->mesh.nearest_vertex({point.x(), point.y(), 0}, triangles_->hint);
+  return (position_at(vertex) - point).head<2>().norm();
+}
+
 bool HeightField::covers(const Position& point, double margin) const {
   return (foot_of(point) - point).head<2>().norm() <= margin;
 }

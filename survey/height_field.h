@@ -18,6 +18,8 @@ class HeightField {
   double height_at(const Position& point) const;
   /// Whether the point lies over the hull, or within `margin` of it.
   bool covers(const Position& point, double margin) const;
+  /// In plan, to the nearest of the points.
+  double distance_to_nearest(const Position& point) const;
 
  private:
   struct Triangles;

@@ -9,7 +9,6 @@
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/base/statistics.h"
 #include "ohmlens/survey/distant_poles.h"
-#include "ohmlens/survey/draping.h"
 #include "ohmlens/survey/formats/electrode_registry.h"
 #include "ohmlens/survey/geometric_factor.h"
 #include "ohmlens/survey/repeats.h"
@@ -151,6 +150,16 @@ void orient(Survey& whole, int part) {
                                  "their positions, and if another time, invert it alone",
                                  100 * as_given));
   }
+  const std::string agreement =
+      std::isinf(as_given)
+          ? fmt::format(
+                "{} is taken to be on the same line; it shares too few readings to check that.",
+                whole.parts[part])
+          : fmt::format(
+                "{} agrees with the earlier readings to {:.2g}%{}.", whole.parts[part],
+                100 * as_given,
+                as_given > 0.04 ? "; if it is another line or another time, do not merge it" : "");
+  (as_given > 0.04 && !std::isinf(as_given) ? whole.warnings : whole.notes).push_back(agreement);
 }
 
 /// Moves the IP values of the parts that have nothing else to the readings that match.
@@ -201,9 +210,6 @@ Survey merge(std::vector<Survey> parts) {
       whole.warnings.push_back(fmt::format("{}: {}", part.file, warning));
     }
     is_ip_only.push_back(!part.has_values() && part.has(&Reading::polarization));
-    if (part.has_positions()) {
-      pin_factors(part);
-    }
   }
   unite(parts, whole);
   if (std::ranges::count(is_ip_only, true) > 0 && whole.has_values()) {

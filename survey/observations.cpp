@@ -5,6 +5,7 @@
 
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/base/statistics.h"
+#include "ohmlens/survey/distant_poles.h"
 #include "ohmlens/survey/errors.h"
 #include "ohmlens/survey/formats/electrode_registry.h"
 #include "ohmlens/survey/geometric_factor.h"
@@ -22,16 +23,20 @@ bool is_a_value(const Reading& reading, double resistance) {
          (std::isnormal(reading.resistance) || !is_placeholder(reading.apparent_resistivity));
 }
 
-void refuse_conflicting_units(const Survey& survey) {
+void refuse_conflicting_units(const Survey& survey, const Vector& factors) {
   std::vector<double> ratios;
-  for (const Reading& reading : survey.readings) {
-    if (const double ratio = reading.resistance / reading.apparent_resistivity;
-        std::isnormal(ratio)) {
-      const double factor = flat_geometric_factor(reading.electrodes, survey.electrodes);
-      ratios.push_back(std::isnormal(factor) ? std::abs(factor * ratio) : 1);
+  for (Index i = 0; i < factors.size(); ++i) {
+    const Reading& reading = survey.readings[i];
+    if (const double ratio = std::abs(std::isnan(reading.resistance)
+                                          ? 1 / reading.geometric_factor
+                                          : reading.resistance / reading.apparent_resistivity);
+        std::isnormal(ratio) && std::isfinite(factors[i])) {
+      const double flat = std::abs(flat_geometric_factor(reading.electrodes, survey.electrodes));
+      const auto [low, high] = std::minmax({ratio * flat, ratio * std::abs(factors[i])});
+      ratios.push_back(std::clamp(1.0, low, high));  // the file may rest on either factor
     }
   }
-  // Terrain explains a factor below 2; a wrong unit or a nominal electrode spacing gives more.
+  // A wrong unit or a nominal electrode spacing gives more than this.
   if (const double ratio = median(ratios); ratio > 1.9 || ratio < 1 / 1.9) {
     throw InputError(survey.file, survey.readings[0].line,
                      fmt::format("resistances and positions give {:.3g} times the stored apparent "
@@ -108,6 +113,16 @@ void restore_signs(Observations& data, const Survey& survey, const Vector& facto
 
 /// Whether only extreme contrasts could turn the reading's apparent resistivity negative.
 bool has_firm_sign(const Quadrupole& electrodes, const Survey& survey, double factor) {
+  std::vector<int> places;
+  for (const int electrode : electrodes.all()) {
+    if (electrode != remote) {
+      places.push_back(electrode);
+    }
+  }
+  if (std::ranges::any_of(places, [&](int i) { return survey.is_buried(i); }) ||
+      !direction_of_line(places, survey.electrodes)) {
+    return false;
+  }
   // How much the terrain weakens the voltage.
   const double weakening = factor / flat_geometric_factor(electrodes, survey.electrodes);
   return weakening > 0 && weakening < 3 && !is_interleaved(electrodes, survey.electrodes);
@@ -209,10 +224,7 @@ Observations observations_of(const Survey& survey, const Vector& factors,
                          : !is_a_value(reading, data.values[i]) ? Flaw::no_value
                                                                 : Flaw::none);
   }
-  if (survey.has_positions() &&
-      std::isfinite(factors.array().isNaN().select(infinity, factors.cwiseAbs()).minCoeff())) {
-    refuse_conflicting_units(survey);
-  }
+  refuse_conflicting_units(survey, factors);
   mark_overflows(data, survey);
   restore_signs(data, survey, factors);
   apply_filters(data, survey, factors, screening);

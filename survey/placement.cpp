@@ -11,6 +11,7 @@
 #include "ohmlens/survey/distant_poles.h"
 #include "ohmlens/survey/draping.h"
 #include "ohmlens/survey/formats/electrode_registry.h"
+#include "ohmlens/survey/geometric_factor.h"
 #include "ohmlens/survey/profile.h"
 
 namespace ohmlens {
@@ -29,7 +30,11 @@ Rows rows_by_label(const std::vector<Label>& labels, const PointTable& table) {
     return std::ranges::all_of(all, [&](Label label) { return label.first == all[0].first; });
   };
   const bool ignores_strings = has_one_string(labels) && has_one_string(table.labels);
-  const bool counts_rows = table.labels.empty() || (!ignores_strings && labels[0].first == 0);
+  // A survey on one string may count through the several strings of its table.
+  const bool counts_rows =
+      table.labels.empty() ||
+      (!ignores_strings && has_one_string(labels) &&
+       (labels[0].first == 0 || std::ranges::count(table.labels, labels.back()) == 0));
   if (table.labels.empty() && !ignores_strings) {
     if (labels.size() != table.positions.size()) {
       throw InputError(
@@ -40,11 +45,13 @@ Rows rows_by_label(const std::vector<Label>& labels, const PointTable& table) {
     std::iota(rows.begin(), rows.end(), 0);
     return rows;
   }
-  const auto key = [&](Label label) { return ignores_strings ? Label(0, label.second) : label; };
+  const auto key = [&](Label label) {
+    return ignores_strings || counts_rows ? Label(0, label.second) : label;
+  };
   std::map<Label, int> row_of;
   for (int row = 0; row < std::ssize(table.positions); ++row) {
     const Label label = counts_rows ? Label(0, row + 1) : key(table.labels[row]);
-    if (!row_of.emplace(label, row).second) {
+    if (label.second > 0 && !row_of.emplace(label, row).second) {
       throw InputError(fmt::format("electrode {} is listed twice", name_of(label)));
     }
   }
@@ -88,7 +95,7 @@ Rows rows_by_position(const std::vector<Position>& electrodes, const PointTable&
 Rows ordered_rows(const PointTable& table) {
   Rows rows;
   for (int row = 0; row < std::ssize(table.positions); ++row) {
-    if (!table.is_remote[row]) {
+    if (!table.is_remote[row] && (table.labels.empty() || table.labels[row].second >= 0)) {
       rows.push_back(row);
     }
   }
@@ -114,8 +121,7 @@ Rows rows_by_steps(const std::vector<Position>& electrodes, const Rows& ordered)
     }
     rows.push_back(ordered[std::lround(place)]);
   }
-  // With rows to spare, only a line that starts at 0 is known to start at the first.
-  return std::lround(place) + 1 == std::ssize(ordered) || electrodes[0].x() == 0 ? rows : Rows();
+  return std::lround(place) + 1 == std::ssize(ordered) ? rows : Rows();
 }
 
 Rows rows_of(const Survey& survey, const PointTable& table) {
@@ -123,7 +129,8 @@ Rows rows_of(const Survey& survey, const PointTable& table) {
   if (!survey.has_positions()) {
     return rows_by_label(survey.labels, table);
   }
-  if (survey.numbers_electrodes) {
+  if (survey.numbers_electrodes &&
+      (!table.labels.empty() || table.positions.size() == electrodes.size())) {
     std::vector<Label> numbers;
     for (int number = 1; number <= std::ssize(electrodes); ++number) {
       numbers.emplace_back(0, number);
@@ -179,6 +186,11 @@ void complete(PointTable& table, const Survey& survey, const Rows& rows) {
     }
     table.follows_tape = survey.follows_tape;
   }
+  if (!table.has(2) && survey.has_positions()) {
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      table.positions[rows[i]].z() = survey.electrodes[i].z();
+    }
+  }
   const bool has_y = table.has(1);
   for (std::size_t row = 0; row < table.positions.size(); ++row) {
     Position& position = table.positions[row];
@@ -188,6 +200,23 @@ void complete(PointTable& table, const Survey& survey, const Rows& rows) {
     }
   }
   fill_heights(table);
+}
+
+void check_scale(Survey& survey, double old_step) {
+  const std::vector<int> spread = spread_of(survey);
+  std::vector<Position> plan = survey.electrodes;
+  std::ranges::for_each(plan, [](Position& place) { place.z() = 0; });
+  const double step = typical_step(spread, plan);
+  if (step > 0 && step < 2e-3 && plan[spread[0]].cwiseAbs().maxCoeff() <= 180 &&
+      plan[spread[0]].norm() > 2000 * step) {
+    throw InputError("x and y look like degrees; project them to metres, as with UTM");
+  }
+  if (const double now = typical_step(spread, survey.electrodes);
+      std::abs(now / old_step - 1) > 0.1) {
+    survey.notes.push_back(fmt::format(
+        "The table changes the electrode spacing from {:.3g} to {:.3g} m; resistances stay.",
+        old_step, now));
+  }
 }
 
 void apply_electrodes(Survey& survey, PointTable& table, std::optional<bool> follows_tape) {
@@ -205,8 +234,18 @@ void apply_electrodes(Survey& survey, PointTable& table, std::optional<bool> fol
   }
   Rows rows = rows_of(survey, table);
   complete(table, survey, rows);
-  if (survey.has_positions()) {
-    pin_factors(survey);
+  const double old_step =
+      survey.has_positions() ? typical_step(spread_of(survey), survey.electrodes) : missing;
+  if (table.may_count_rows && old_step != 1) {
+    throw InputError(
+        "the first column may be a number or a distance; add a header such as \"label z\" or \"x "
+        "z\"");
+  }
+  for (Reading& reading : survey.readings) {
+    if (survey.has_positions()) {  // apparent resistivities rest on the old positions
+      reading.resistance = resistance_of(reading, survey.electrodes);
+      reading.apparent_resistivity = reading.geometric_factor = missing;
+    }
   }
   for (int& row : rows) {
     row = table.is_remote[row] ? remote : row;
@@ -223,6 +262,7 @@ void apply_electrodes(Survey& survey, PointTable& table, std::optional<bool> fol
   survey.buried = table.buried;
   survey.buried.resize(table.buried.empty() ? 0 : count);
   survey.labels.clear();
+  check_scale(survey, old_step);
   survey.numbers_electrodes = true;
   survey.follows_tape = follows_tape.value_or(table.follows_tape.value_or(false));
   if (survey.follows_tape &&

@@ -14,13 +14,8 @@ namespace {
 constexpr double max_offset = 0.03;      // from the straight line, over its length
 constexpr double highest_ground = 9000;  // m; a larger y is a northing
 
-[[noreturn]] void refuse(const Survey& survey, const std::string& layout) {
-  throw InputError(survey.file,
-                   layout + "; this version models one line of electrodes on the ground surface");
-}
-
-/// pyGIMLi keeps the heights of a profile in y and leaves z at zero. The other reading of such a
-/// file is a flat line at an angle to the x axis, which is straight and often too steep for ground.
+/// The other reading of a file without z is a flat line at an angle to the x axis, which is
+/// straight and often too steep for ground.
 bool has_heights_in_y(const Survey& survey, const std::vector<int>& line) {
   std::vector<Position> points(line.size());
   std::ranges::transform(line, points.begin(), [&](int i) { return survey.electrodes[i]; });
@@ -61,7 +56,8 @@ void place_section(Profile& profile, const std::vector<Position>& places) {
     std::swap(first, last);
   }
   profile.origin = first;
-  profile.direction = Position(last.x() - first.x(), last.y() - first.y(), 0).normalized();
+  const Position chord(last.x() - first.x(), last.y() - first.y(), 0);
+  profile.direction = chord.isZero(0) ? Position::UnitX() : chord.normalized();
 }
 
 Position to_section(const Profile& profile, const Position& point) {
@@ -85,8 +81,9 @@ Polyline section_through(std::vector<Position> points, const Profile& profile) {
   }
   const HeightField field(points);
   Polyline section;
-  const double step = profile.mean_spacing() / 2;
-  for (double x = -5 * profile.length(); x < 6 * profile.length();
+  const double step = profile.spacing / 2;
+  const double reach = 5 * std::max(profile.length(), 20 * step);
+  for (double x = -reach; x < profile.length() + reach;
        x += std::max({step, -0.1 * x, 0.1 * (x - profile.length())})) {
     const Position place = profile.to_user({x, 0, 0});
     if (field.covers(place, step)) {
@@ -99,19 +96,23 @@ Polyline section_through(std::vector<Position> points, const Profile& profile) {
 /// Strings the electrodes of the line into the terrain, and checks that they do form one line.
 void trace_terrain(Profile& profile, const Survey& survey, const std::vector<Position>& places) {
   const auto refuse_as_off_line = [&](int electrode) {
-    refuse(survey,
-           fmt::format("electrode {} is off the line: the layout is 3D, bent or a closed ring",
-                       electrode + 1));
+    throw NotALine(
+        survey.file,
+        fmt::format("electrode {} is off the line, so the layout is no profile", electrode + 1));
   };
   const int worst =
       std::ranges::max(profile.line, {}, [&](int i) { return offset_of(profile, places[i]); });
   if (offset_of(profile, places[worst]) > max_offset * profile.length()) {
     refuse_as_off_line(worst);
   }
-  profile.terrain.points = {profile.electrodes[profile.line[0]]};
-  for (std::size_t place = 1; place < profile.line.size(); ++place) {
-    const int previous = profile.line[place - 1];
-    const int next = profile.line[place];
+  int previous = -1;
+  for (const int next : profile.line) {
+    if (survey.is_buried(next)) {
+      continue;
+    }
+    if (previous < 0) {
+      profile.terrain.points = {profile.electrodes[previous = next]};
+    }
     const Position step = places[next] - places[previous];
     if (step.isZero(0)) {
       continue;
@@ -120,16 +121,12 @@ void trace_terrain(Profile& profile, const Survey& survey, const std::vector<Pos
     if ((step - along * profile.direction).head<2>().norm() > 0.5 * along) {
       refuse_as_off_line(next);
     }
-    if (std::abs(step.z()) > steepest_slope * along) {
-      refuse(survey, fmt::format("electrodes {} and {} lie above one another, as in a borehole",
-                                 previous + 1, next + 1));
-    }
     if (along < 1e-7 * profile.length()) {
       throw InputError(survey.file, fmt::format("electrodes {} and {} are only {:.2g} m apart; "
                                                 "give them one position or their true ones",
                                                 previous + 1, next + 1, along));
     }
-    profile.terrain.points.push_back(profile.electrodes[next]);
+    profile.terrain.points.push_back(profile.electrodes[previous = next]);
   }
 }
 
@@ -138,9 +135,10 @@ void add_distant_pole(Profile& profile, const Survey& survey, int pole, const Po
   const double distance = std::abs(point.x() - profile.length() / 2);
   if (offset_of(profile, place) > 0.1 * distance || std::abs(point.y()) > distance ||
       distance < profile.length()) {
-    throw InputError(survey.file, fmt::format("electrode {} lies far off the line; if it is a "
-                                              "remote pole, write 0 for it in the readings",
-                                              pole + 1));
+    throw NotALine(survey.file, fmt::format("electrode {} lies far off the line", pole + 1));
+  }
+  if (survey.is_buried(pole)) {
+    return;
   }
   auto& terrain = profile.terrain.points;
   if (const auto next = std::ranges::lower_bound(terrain, point.x(), {}, distance_of);
@@ -169,25 +167,33 @@ bool Profile::is_flat() const {
       terrain.points, [&](const Position& point) { return point.y() == terrain.points[0].y(); });
 }
 
-Profile profile_of(const Survey& survey) {
-  require_positions(survey);
-  if (survey.has_buried_electrodes()) {
-    refuse(survey, "some electrodes are buried or under water");
+bool stand_upright(Survey& survey) {
+  std::vector<int> line = electrodes_in_use(survey);
+  take_distant_poles(line, survey.electrodes, 4);
+  if (!has_heights_in_y(survey, line)) {
+    return false;
   }
+  for (auto* points : {&survey.electrodes, &survey.topography}) {
+    std::ranges::for_each(*points, [](Position& point) { std::swap(point.y(), point.z()); });
+  }
+  return true;
+}
+
+std::string mismatch_of_terrain(double distance) {
+  return fmt::format(
+      "the terrain lies about {:.3g} m from the electrodes; if they are buried, mark "
+      "them in a column \"buried\" of --electrodes, and else use one datum",
+      distance);
+}
+
+Profile profile_of(const Survey& survey) {
   Profile profile{.line = electrodes_in_use(survey)};
   if (profile.line.empty()) {
     throw InputError(survey.file, survey.readings[0].line,
                      "no reading has its electrodes at distinct positions");
   }
   const std::vector<int> distant_poles = take_distant_poles(profile.line, survey.electrodes, 4);
-  std::vector<Position> places = survey.electrodes;
-  std::vector<Position> topography = survey.topography;
-  if (has_heights_in_y(survey, profile.line)) {
-    for (auto* points : {&places, &topography}) {
-      std::ranges::for_each(*points, [](Position& point) { std::swap(point.y(), point.z()); });
-    }
-    profile.notes.emplace_back("The file has no z, so its y is taken as the height.");
-  }
+  const std::vector<Position>& places = survey.electrodes;
   place_section(profile, places);
   if (profile.direction.y() != 0) {
     profile.notes.emplace_back("The file's x and y are taken as positions on a map.");
@@ -195,27 +201,39 @@ Profile profile_of(const Survey& survey) {
   for (const Position& place : places) {
     profile.electrodes.push_back(to_section(profile, place));
   }
-  std::ranges::stable_sort(profile.line, {}, [&](int i) { return profile.electrodes[i].x(); });
+  std::ranges::stable_sort(profile.line, {}, [&](int i) {
+    return std::pair(profile.electrodes[i].x(), profile.electrodes[i].y());
+  });
+  profile.spacing = survey.has_buried_electrodes()
+                        ? typical_step(profile.line, places)
+                        : profile.length() / static_cast<double>(profile.line.size() - 1);
   trace_terrain(profile, survey, places);
   for (const int pole : distant_poles) {
     add_distant_pole(profile, survey, pole, places[pole]);
   }
 
-  if (!topography.empty()) {
-    apply_topography(profile, section_through(topography, profile), survey.file);
+  if (survey.has_buried_electrodes()) {
+    extend_terrain(profile, section_through(survey.topography, profile));
+    if (profile.terrain.points.empty()) {
+      throw InputError(survey.file, "the terrain lies beside the electrodes");
+    }
+  } else if (!survey.topography.empty()) {
+    apply_topography(profile, section_through(survey.topography, profile), survey.file);
   }
   // Unused electrodes know the terrain too, unless they are placeholders or lie elsewhere.
   Polyline unused;
   for (std::size_t i = 0; i < places.size(); ++i) {
-    if (!places[i].isZero(0) && offset_of(profile, places[i]) <= max_offset * profile.length()) {
+    if (!survey.has_buried_electrodes() && !places[i].isZero(0) &&
+        offset_of(profile, places[i]) <= max_offset * profile.length()) {
       unused.points.push_back(profile.electrodes[i]);
     }
   }
   extend_terrain(profile, unused);
-  profile.notes.emplace_back(profile.is_flat()
-                                 ? "Geometry: a profile on flat ground (2.5D)."
-                                 : "Geometry: a profile (2.5D); the heights are terrain, which is "
-                                   "level beyond its last points.");
+  profile.notes.emplace_back(
+      profile.is_flat()
+          ? "Geometry: a profile on flat ground (2.5D). Geometry/Type changes that."
+          : "Geometry: a profile (2.5D); the heights are terrain, which is "
+            "level beyond its last points. For a lake or river bed, set Geometry/Water level.");
   return profile;
 }
 

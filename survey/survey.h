@@ -55,6 +55,7 @@ struct Survey {
   std::vector<bool> buried;
   bool numbers_electrodes = false;   // or else they are numbered in the order of their positions
   bool follows_tape = false;         // positions are distances along the ground, as on a cable
+  bool errors_lack_unit = false;     // in a table, so that they could be percentages
   std::vector<Position> topography;  // further points of the ground surface
   std::vector<Reading> readings;
   std::string polarization_unit;      // empty if the file does not say
@@ -68,6 +69,7 @@ struct Survey {
   }
   bool has_positions() const { return labels.empty(); }
   bool has_buried_electrodes() const;
+  bool is_buried(int electrode) const { return !buried.empty() && buried[electrode]; }
   bool has_phases() const { return polarization_unit == "mrad"; }
   const std::string& file_of(const Reading& reading) const {
     return parts.empty() ? file : parts[reading.part];

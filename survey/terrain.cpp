@@ -56,7 +56,7 @@ void extend_terrain(Profile& profile, Polyline points) {
     const auto next = std::ranges::lower_bound(terrain, point.x(), {}, distance_of);
     const double gap = std::min(next == terrain.end() ? infinity : next->x() - point.x(),
                                 next == terrain.begin() ? infinity : point.x() - next[-1].x());
-    const double resolution = std::max(0.2 * profile.mean_spacing(), 0.02 * gap);
+    const double resolution = std::max(0.2 * profile.spacing, terrain.empty() ? 0 : 0.02 * gap);
     if (gap > resolution && (kept.empty() || (point - kept.back()).norm() > resolution)) {
       kept.push_back(point);
     }
@@ -85,12 +85,8 @@ void apply_topography(Profile& profile, Polyline list, const std::string& file) 
                             [&](Position& point) { point.y() = list.height_at(point.x()); });
     }
     profile.notes.emplace_back("The electrodes take their heights from the topography list.");
-  } else if (const double mismatch = median(mismatches); mismatch > 0.5 * profile.mean_spacing()) {
-    throw InputError(
-        file,
-        fmt::format("the topography list lies about {:.3g} m from the electrodes, so they use "
-                    "another datum or are buried, which this version does not model",
-                    mismatch));
+  } else if (const double mismatch = median(mismatches); mismatch > 0.5 * profile.spacing) {
+    throw InputError(file, mismatch_of_terrain(mismatch));
   }
   extend_terrain(profile, std::move(list));
 }

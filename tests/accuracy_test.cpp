@@ -1,29 +1,15 @@
 #include <numbers>
 
-#include "ohmlens/forward/profile_forward.h"
 #include "ohmlens/forward/simulate.h"
+#include "ohmlens/forward/site_forward.h"
 #include "ohmlens/meshes/box_domain.h"
 #include "ohmlens/meshes/ground.h"
-#include "support.h"
+#include "readings.h"
 
 namespace ohmlens {
 namespace {
 
 using std::numbers::pi;
-
-Vector simulated(const Survey& survey, const Ground& ground) {
-  const Profile profile = profile_of(survey);
-  const GroundModel model = mesh_ground(profile, survey, {}, ground);
-  return simulate(ForwardModel(discretize_profile(model.domain, profile, survey)),
-                  protocol_of(survey), model.conductivity);
-}
-
-void expect_accurate(const Vector& readings, const Vector& exact) {
-  const Eigen::ArrayXd percent = 100 * (readings.array() / exact.array() - 1).abs();
-  fmt::print("error: mean {:.3f}%, worst {:.3f}%\n", percent.mean(), percent.maxCoeff());
-  EXPECT_LT(percent.mean(), 0.15);
-  EXPECT_LT(percent.maxCoeff(), 0.5);
-}
 
 struct TwoLayers : testing::TestWithParam<Array> {};
 
@@ -32,17 +18,8 @@ TEST_P(TwoLayers, MatchTheSeriesOfImages) {
   for (const double top : {150, 10}) {
     for (const double thickness : {0.7, 4.0, 12.0}) {
       const double bottom = 1500 / top;
-      const double reflection = (bottom - top) / (bottom + top);
-      const auto potential = [&](const Position& source, const Position& receiver) {
-        const double distance = (source - receiver).norm();
-        double sum = 1 / distance;
-        for (int image = 1; image < 300; ++image) {
-          sum += 2 * std::pow(reflection, image) / std::hypot(distance, 2 * image * thickness);
-        }
-        return top * sum / (2 * pi);
-      };
       expect_accurate(simulated(survey, {{thickness}, {1 / top, 1 / bottom}}),
-                      from_potentials(survey, potential));
+                      from_potentials(survey, two_layers(top, thickness, bottom)));
     }
   }
 }
@@ -81,7 +58,7 @@ TEST(DistantPole, IsModelledInItsPlaceWithoutStretchingTheModel) {
       return 1 / (2 * pi * (source - receiver).norm());
     };
     expect_accurate(simulated(survey, {{}, {1}}), from_potentials(survey, potential));
-    EXPECT_LT(profile_domain(profile_of(survey), survey).model_mesh().bounds().second.x(), 40);
+    EXPECT_LT(domain_of(site_of(survey), survey).model_mesh().bounds().second.x(), 40);
   }
 }
 
@@ -94,9 +71,9 @@ TEST(Terrain, FactorsOnARightAngledRidgeMatchItsImageSolution) {
   const auto potential = [](const Position& source, const Position& receiver) {
     return (1 / (source - receiver).norm() + 1 / (source + receiver).norm()) / (2 * pi);
   };
-  const Profile profile = profile_of(survey);
-  const ForwardModel model(discretize_profile(profile_domain(profile, survey), profile, survey));
-  expect_accurate(geometric_factors(model, profile, survey),
+  const Site site = site_of(survey);
+  const ForwardModel model(discretize_site(domain_of(site, survey), site, survey));
+  expect_accurate(geometric_factors(model, site, survey),
                   from_potentials(survey, potential).cwiseInverse());
 }
 

@@ -221,6 +221,9 @@ TEST(Formats, WhatIsNotSupportedIsRefusedByName) {
       {"T\n1\n1\n1\n0\n0\n0 1 100\n0\n0\n1\n20\n-10\n10\n", "water layer"},
       {replaced(sample("res2dinv_terrain.dat"), "10.0 56.0", "10.0 66.0"),
        "no distances along the ground"},
+      {"a,b,m,n,r\n0,1,2,3,5\n1,2,3,4,5\n2,3,4,5,5\n", "f:2: the electrodes seem to count from 0"},
+      {"xa,xb,xm,xn,u (mV),i\n0,1,2,3,5,200\n", "the current would be 200 A"},
+      {"xa,xb,xm,xn,r\n0,1,2,3,5\nxa,xb,xm,xn,rhoa\n0,1,2,3,5\n", "f:3: a second header"},
       {"a,b,m,n,rho\n1,2,3,4,5\n", "\"rho\" may mean resistance or resistivity"},
       {"xA,xB,xM,xN,r\n0,1,2,3,5,5\n", "f:2: this row has 6 cells"},
       {"xA,x8,xM,xN,r\n0,1,2,3,5\n", "no column for electrode B"},
@@ -256,6 +259,15 @@ TEST(NamedColumns, AreFoundByNameWithTheirUnits) {
   }
   EXPECT_TRUE(std::isnan(survey_in("a,b,m,n,r\n1,2,3,4,#N/A\n").readings[0].resistance));
   EXPECT_EQ(survey_in("a,b,m,n,r\n1 1,1 2,2 1,2 2,5\n").labels[2], Label(2, 1));
+}
+
+TEST(Formats, SurviveRulesQuotesAndRoundedMidpoints) {
+  EXPECT_EQ(survey_in("xa,xb,xm,xn,r\n0,1,2,3,5\n-------\n1,2,3,4,5\n").readings.size(), 2U);
+  EXPECT_EQ(survey_in("\"2\"\n\"0\",\"0\"\n\"1,5\",\"0\"\n\"1\"\n\"1\",\"0\",\"2\",\"0\",\"7,5\"\n")
+                .electrodes[1]
+                .x(),
+            1.5);
+  EXPECT_EQ(survey_in("T\n0.5\n1\n3\n1\n0\n0.8 0.5 9\n1.2 0.5 9\n1.5 1 9\n").electrodes.size(), 6U);
 }
 
 TEST(NamedColumns, NinesAreAPoleOnlyFarFromTheLine) {

@@ -15,7 +15,7 @@ namespace {
 
 void screen(const Survey& survey) {
   if (!survey.readings.empty() && survey.has_values()) {
-    suspect_electrodes(observations_of(survey, estimated_factors(survey)), survey);
+    suspect_electrodes(observations_of(survey, flat_geometric_factors(survey)), survey);
   }
 }
 

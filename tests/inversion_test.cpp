@@ -1,5 +1,5 @@
-#include "ohmlens/forward/profile_forward.h"
 #include "ohmlens/forward/simulate.h"
+#include "ohmlens/forward/site_forward.h"
 #include "ohmlens/inverse/gauss_newton.h"
 #include "ohmlens/inverse/subsampled_gauss_newton.h"
 #include "ohmlens/inverse/synthetic.h"
@@ -12,8 +12,8 @@ namespace {
 /// A disc of 10 ohm m in 100 ohm m, simulated on a mesh of its own with 2% noise.
 struct BuriedDisc : testing::Test {
   BuriedDisc() {
-    const GroundModel truth = mesh_ground(profile, survey, {}, ground);
-    const Vector clean = simulate(ForwardModel(discretize_profile(truth.domain, profile, survey)),
+    const GroundModel truth = mesh_ground(site, survey, {}, ground);
+    const Vector clean = simulate(ForwardModel(discretize_site(truth.domain, site, survey)),
                                   protocol, truth.conductivity);
     data.errors = 0.02 * clean.cwiseAbs();
     data.values = with_noise(clean, data.errors, 1);
@@ -28,20 +28,20 @@ struct BuriedDisc : testing::Test {
   double error_of(const Fit& fit) const {
     Vector truth(domain.n_model_cells);
     for (int cell = 0; cell < truth.size(); ++cell) {
-      truth[cell] = ground.conductivity_at(profile, domain.parameter_mesh.centre(cell));
+      truth[cell] = ground.conductivity_at(site, domain.parameter_mesh.centre(cell));
     }
     return model_error(fit.x.head(truth.size()).array().exp(), truth);
   }
 
   Survey survey = line_survey(Array::dipole_dipole, 28, 10);
-  Profile profile = profile_of(survey);
+  Site site = site_of(survey);
   Protocol protocol = protocol_of(survey);
   Ground ground{.conductivity = [](const Position& point) {
     return (point - Position(25, 0, -4)).norm() < 3 ? 0.1 : 0.01;
   }};
   Observations data;
-  Domain domain = profile_domain(profile, survey);
-  ForwardModel model{discretize_profile(domain, profile, survey)};
+  Domain domain = domain_of(site, survey);
+  ForwardModel model{discretize_site(domain, site, survey)};
   Smoothness smoothness{domain.parameter_mesh};
   Vector start = Vector::Constant(domain.parameter_mesh.n_cells(), std::log(0.015));
   FitStopping stopping;

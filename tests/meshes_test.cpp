@@ -35,25 +35,28 @@ TEST(ProfileDomain, RandomTerrainGivesNestedMeshesWithElectrodesInPlace) {
       survey.electrodes[i] = survey.electrodes[i - 1] +
                              scale * std::exp(draw[0]) * Position(1, 0, trial % 3 * draw[1]);
     }
-    const Profile profile = profile_of(survey);
-    const Domain domain = profile_domain(profile, survey);
+    const Site site = site_of(survey);
+    const Domain domain = domain_of(site, survey);
     expect_conforming(domain.forward_mesh);
     expect_nested(domain);
     EXPECT_LT(domain.n_model_cells, domain.parameter_mesh.n_cells());
     EXPECT_LT(domain.parameter_mesh.n_cells(), domain.forward_mesh.n_cells());
     for (std::size_t i = 0; i < survey.electrodes.size(); ++i) {
-      EXPECT_EQ(domain.forward_mesh.vertices[domain.electrode_vertices[i]], profile.electrodes[i]);
+      const MeshPoint& point = domain.electrode_points[i];
+      Index corner = 0;
+      EXPECT_EQ(point.weights.maxCoeff(&corner), 1);
+      EXPECT_EQ(domain.forward_mesh.vertices[domain.forward_mesh.cell(point.cell)[corner]],
+                site.electrodes[i]);
     }
   }
 }
 
 TEST(ProfileDomain, FollowsItsOptions) {
   const Survey survey = line_survey(Array::wenner, 20, 6);
-  const Profile profile = profile_of(survey);
-  EXPECT_DOUBLE_EQ(profile_domain(profile, survey, {.depth = 7}).model_mesh().bounds().first.y(),
-                   -7);
-  EXPECT_GT(profile_domain(profile, survey, {.cell_size = 0.5}).n_model_cells,
-            3 * profile_domain(profile, survey).n_model_cells);
+  const Site site = site_of(survey);
+  EXPECT_DOUBLE_EQ(domain_of(site, survey, {.depth = 7}).model_mesh().bounds().first.y(), -7);
+  EXPECT_GT(domain_of(site, survey, {.cell_size = 0.5}).n_model_cells,
+            3 * domain_of(site, survey).n_model_cells);
 }
 
 double area_where(const GroundModel& model, double conductivity) {
@@ -66,17 +69,54 @@ double area_where(const GroundModel& model, double conductivity) {
 
 TEST(Ground, TheMeshFollowsLayersAndBodies) {
   const Survey survey = line_survey(Array::wenner, 20, 6);
-  const Profile profile = profile_of(survey);
-  const GroundModel layers = mesh_ground(profile, survey, {}, {{3, 3.1}, {1, 2, 1}});
+  const Site site = site_of(survey);
+  const GroundModel layers = mesh_ground(site, survey, {}, {{3, 3.1}, {1, 2, 1}});
   EXPECT_NEAR(area_where(layers, 2), 0.1 * (38 + 8), 1e-9);
   expect_conforming(layers.domain.forward_mesh);
   const auto disc = [](const Position& point) {
     return (point - Position(15, 0, -6)).norm() < 3 ? 2.0 : 1.0;
   };
-  const GroundModel body = mesh_ground(profile, survey, {}, {.conductivity = disc});
+  const GroundModel body = mesh_ground(site, survey, {}, {.conductivity = disc});
   EXPECT_NEAR(area_where(body, 2), 9 * M_PI, 0.005 * 9 * M_PI);
   expect_conforming(body.domain.forward_mesh);
   expect_nested(body.domain);
+}
+
+TEST(VolumeDomain, RoughTerrainWithBoreholesGivesNestedMeshes) {
+  Random random(9);
+  for (int trial = 0; trial < 4; ++trial) {
+    Survey survey = grid_survey(Array::dipole_dipole, 3, 6, 2);
+    for (Position& place : survey.electrodes) {
+      place += Position(0.3, 0.3, 0.3 * trial).cwiseProduct(normal_vector(3, random));
+    }
+    for (int i = 0; i < 4; ++i) {
+      survey.electrodes.emplace_back(5, 1.5, -4 - i);
+    }
+    survey.readings.push_back({.electrodes = {18, 19, 20, 21}});
+    const Site site = settle_site(survey);
+    const Domain domain = domain_of(site, survey, {.cell_size = 1.5, .refinement = 0.5});
+    expect_nested(domain);
+    EXPECT_TRUE(is_one_piece(domain.forward_mesh));
+    for (const MeshPoint& point : domain.electrode_points) {
+      EXPECT_LT(point.distance, 1e-9);
+    }
+  }
+}
+
+TEST(Simplices, FillAHexahedronWhateverItsNumbering) {
+  Random random(1);
+  std::vector<int> corners = first_numbers(8);
+  for (int trial = 0; trial < 20; ++trial) {
+    std::swap(corners[random() % 8], corners[random() % 8]);
+    Mesh mesh{3, 4, std::vector<Position>(8)};
+    for (int i = 0; i < 8; ++i) {
+      mesh.vertices[corners[i]] = Position((i + 1) >> 1 & 1, i >> 1 & 1, i >> 2);
+    }
+    append_simplices(mesh, corners);
+    ASSERT_EQ(mesh.n_cells(), 6);
+    EXPECT_EQ(inner_faces(mesh).size(), 6U);
+    EXPECT_DOUBLE_EQ(mesh.size(trial % 6), 1.0 / 6);
+  }
 }
 
 TEST(BoxDomain, NestsAndFindsItsElectrodes) {

@@ -14,9 +14,9 @@ Program::Program() {
 
 Program::~Program() { std::filesystem::remove_all(folder); }
 
-int Program::ohmlens(const std::string& arguments) const {
+int Program::ohmlens(const std::string& arguments, const std::string& launcher) const {
   const int status =
-      std::system(fmt::format("cd {} && {} {} >stdout 2>stderr", quoted(folder),
+      std::system(fmt::format("cd {} && {} {} {} >stdout 2>stderr", quoted(folder), launcher,
                               quoted(std::filesystem::path(OHMLENS_PROGRAM)), arguments)
                       .c_str());
   return WEXITSTATUS(status);

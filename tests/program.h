@@ -17,7 +17,7 @@ class Program : public testing::Test {
   ~Program() override;
 
   /// `arguments` go through the shell. Returns the exit status.
-  int ohmlens(const std::string& arguments) const;
+  int ohmlens(const std::string& arguments, const std::string& launcher = "") const;
   std::string output() const { return read("stdout"); }
   std::string errors() const { return read("stderr"); }
   void write(const std::string& name, const std::string& text) const;

@@ -1,9 +1,9 @@
 #include "ohmlens/base/parallel.h"
 #include "ohmlens/base/random.h"
-#include "ohmlens/forward/profile_forward.h"
 #include "ohmlens/forward/response.h"
 #include "ohmlens/forward/simulate.h"
-#include "ohmlens/meshes/profile_domain.h"
+#include "ohmlens/forward/site_forward.h"
+#include "ohmlens/meshes/site_domain.h"
 #include "support.h"
 
 namespace ohmlens {
@@ -33,9 +33,9 @@ struct RoughModel : testing::Test {
 
   Random random{6};
   Survey survey = hill_survey();
-  Profile profile = profile_of(survey);
+  Site site = site_of(survey);
   Protocol protocol = protocol_of(survey);
-  ForwardModel model{discretize_profile(profile_domain(profile, survey), profile, survey)};
+  ForwardModel model{discretize_site(domain_of(site, survey), site, survey)};
   Index n_parameters = model.discretization().n_parameters();
   Vector conductivity = 0.01 * normal_vector(n_parameters, random).array().exp();
   std::shared_ptr<System> system = std::make_shared<System>(model, conductivity);
@@ -118,10 +118,10 @@ TEST(Cholesky, SolvesBlocksOfEveryWidthAndRefusesAnIndefiniteMatrix) {
     const Matrix solution = normal_vector(3 * width, random).reshaped(3, width);
     Block block(3, width);
     block.matrix() = upper.selfadjointView<Eigen::Upper>() * solution;
-    analysis.factorize(values, counts)->solve(block);
+    analysis.factorize(values, false, counts)->solve(block);
     ASSERT_TRUE(block.matrix().isApprox(solution));
   }
-  EXPECT_THROW(analysis.factorize(-values, counts), std::runtime_error);
+  EXPECT_THROW(analysis.factorize(-values, false, counts), std::runtime_error);
 }
 
 }  // namespace

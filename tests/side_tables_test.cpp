@@ -50,6 +50,28 @@ TEST(ElectrodeTable, ThatDoesNotBelongIsRefused) {
               is_refused_with("e.csv:1: cannot make out"));
 }
 
+TEST(ElectrodeTable, IsNeverMatchedOrScaledByGuesswork) {
+  const std::string rows = "0,9\n1,9\n2,8\n3,7\n4,7\n5,7\n";
+  EXPECT_EQ(placed("syscal.csv", "x,Ortho Height\n" + rows).electrodes[2].z(), 8);
+  EXPECT_THAT(placed("syscal.csv", "x,y,hgt\n" + replaced(rows, ",", ",0,")).warnings,
+              testing::ElementsAre(testing::HasSubstr("\"hgt\" is not used")));
+  EXPECT_EQ(placed("syscal.csv", "x,z\n" + replaced(rows, "2,8", "2,-9999")).electrodes[2].z(), 8);
+  const Survey named = placed(
+      "unified.ohm", "name,x,z\nbase,70,1\nE1,0,0\nE2,1,0\nE3,2,0\nE4,3,0\nE5,4,0\nE6,5,0\n");
+  EXPECT_EQ(named.electrodes[named.readings[0].electrodes.a].x(), 0);
+  for (const char* name : {"syscal.csv", "unified.ohm"}) {
+    EXPECT_THAT([&] { placed(name, "x,z\n-70,1\n" + rows); }, is_refused_with("has 7 electrodes"));
+  }
+  EXPECT_THAT([] { placed("syscal.csv", "1 9\n2 9\n3 8\n4 7\n5 7\n6 7\n"); },
+              is_refused_with("a number or a distance"));
+  EXPECT_THAT(
+      [] {
+        placed("syscal.csv",
+               "x,y\n8.00001,50\n8.00002,50\n8.00003,50\n8.00004,50\n8.00005,50\n8.00006,50\n");
+      },
+      is_refused_with("degrees"));
+}
+
 TEST(Terrain, SparseHeightsAreInterpolatedAlongTheTape) {
   for (const std::string& table : {sample("terrain.trn"), std::string("x,z\n0,50\n5,53\n12.5,53\n"),
                                    std::string("12.5\t53\n5\t53\n0\t50\n")}) {

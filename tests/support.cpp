@@ -43,6 +43,21 @@ Survey line_survey(Array array, int n_electrodes, int max_separation) {
   return survey;
 }
 
+Survey grid_survey(Array array, int n_lines, int n_electrodes, int max_separation) {
+  Survey survey;
+  for (int number = 0; number < n_lines; ++number) {
+    Survey line = line_survey(array, n_electrodes, max_separation);
+    std::vector<int> indices;
+    for (const Position& place : line.electrodes) {
+      indices.push_back(static_cast<int>(survey.electrodes.size()));
+      survey.electrodes.emplace_back(place.x(), 3 * number, 0);
+    }
+    line.renumber(indices);
+    survey.readings.insert(survey.readings.end(), line.readings.begin(), line.readings.end());
+  }
+  return survey;
+}
+
 Vector from_potentials(const Survey& survey,
                        const std::function<double(const Position&, const Position&)>& potential) {
   Vector readings = Vector::Zero(std::ssize(survey.readings));

@@ -6,7 +6,7 @@
 #include <functional>
 
 #include "ohmlens/base/input_error.h"
-#include "ohmlens/survey/survey.h"
+#include "ohmlens/survey/site.h"
 
 namespace ohmlens {
 
@@ -15,9 +15,14 @@ enum class Array { dipole_dipole, wenner, pole_dipole, pole_pole };
 /// Electrodes 2 m apart on flat ground, with every reading up to the given separation.
 Survey line_survey(Array array, int n_electrodes, int max_separation);
 
+/// Such lines side by side, 3 m apart.
+Survey grid_survey(Array array, int n_lines, int n_electrodes, int max_separation);
+
 /// The readings, from the potential at a receiver of a unit current at a source.
 Vector from_potentials(const Survey& survey,
                        const std::function<double(const Position&, const Position&)>& potential);
+
+inline Site site_of(Survey survey) { return settle_site(survey); }
 
 std::string replaced(std::string text, const std::string& from, const std::string& to);
 

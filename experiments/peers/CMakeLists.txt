@@ -1,5 +1,4 @@
 # Other libraries' optimizers on our objectives, for a test and a benchmark.
-pkg_check_modules(petsc REQUIRED IMPORTED_TARGET petsc mpi-c)
 find_path(ROL_INCLUDE_DIR ROL_Objective.hpp PATH_SUFFIXES trilinos REQUIRED)
 
 ohmlens_layer(peers
@@ -7,7 +6,6 @@ ohmlens_layer(peers
   PUBLIC ohmlens::solver
   PRIVATE PkgConfig::petsc ${dealii_dependencies})
 target_include_directories(ohmlens_peers SYSTEM PRIVATE ${ROL_INCLUDE_DIR})
-target_compile_definitions(ohmlens_peers PRIVATE OMPI_SKIP_MPICXX)
 
 add_executable(time_to_gap time_to_gap.cpp)
 target_link_libraries(time_to_gap PRIVATE ohmlens::learning ohmlens::peers)

@@ -182,6 +182,12 @@ Reading Columns::read_values(TextTable& table) const {
                            !read_flag(overload, table).value_or(false)};
   if (std::isnan(reading.resistance)) {
     reading.resistance = given(voltage) / reading.current;
+    if (reading.current > 25 && has(voltage) && heading(*find(current)).unit.empty() &&
+        !heading(*find(voltage)).unit.empty()) {
+      table.fail(
+          fmt::format("the current would be {:g} A; give its column a unit, as in \"I (mA)\"",
+                      reading.current));
+    }
   }
   if (has(apparent_error)) {
     reading.relative_error = std::abs(given(apparent_error) / reading.apparent_resistivity);

@@ -66,6 +66,7 @@ class ReadingTable {
       add_reading(survey_, reading, rows_);
     }
     registry_.hand_over(survey_);
+    refuse_numbers_from_zero();
     warn_of_count(survey_, amp_.n_readings);
     std::ranges::copy(table_.notes(), std::back_inserter(survey_.warnings));
     if (columns_.has(tx) && !columns_.has(xa)) {
@@ -118,6 +119,9 @@ class ReadingTable {
         },
         rows_);
     refuse_lost_electrodes();
+    table_.ends_at_rule = survey_.format == "terrameter-ls";
+    const auto error = columns_.find(relative_error);
+    survey_.errors_lack_unit = error && columns_.heading(*error).unit.empty();
     survey_.polarization_unit = columns_.unit_of_polarization();
   }
 
@@ -130,6 +134,23 @@ class ReadingTable {
           fmt::format("the header has no column for electrode {}; for a remote pole, give it "
                       "one with empty cells",
                       has_b ? "N" : "B"));
+    }
+  }
+
+  /// A real pole is B or N, and serves many readings.
+  void refuse_numbers_from_zero() const {
+    const auto& readings = survey_.readings;
+    const auto first = std::ranges::find_if(readings, [](const Reading& reading) {
+      return reading.electrodes.a == remote || reading.electrodes.m == remote;
+    });
+    const auto n_with_poles = std::ranges::count_if(readings, [](const Reading& reading) {
+      return std::ranges::count(reading.electrodes.all(), remote) > 0;
+    });
+    if (!survey_.has_positions() && first != readings.end() &&
+        2 * n_with_poles < std::ssize(readings)) {
+      throw InputError(
+          rows_.file(), first->line,
+          "the electrodes seem to count from 0, but 0 is a remote pole; number them from 1");
     }
   }
 

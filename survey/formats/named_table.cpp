@@ -79,6 +79,7 @@ std::optional<NamedTable> NamedTable::find(TextTable table,
         attach_units(table, delimiter, headings);
         NamedTable found(table, delimiter, headings);
         found.header_ = row;
+        found.is_header_ = is_header;
         return found;
       }
     }
@@ -87,7 +88,7 @@ std::optional<NamedTable> NamedTable::find(TextTable table,
 }
 
 bool NamedTable::next_row() {
-  while (rows.next_fields() && !rows.text().starts_with("-----")) {
+  while (rows.next_fields() && !(ends_at_rule && rows.text().starts_with("-----"))) {
     if (rows.text() == header_) {
       continue;
     }
@@ -102,12 +103,16 @@ bool NamedTable::next_row() {
       check_width();  // cut short
       return true;
     }
+    if (n_skipped_ < 100 && rows.text().size() < max_header_bytes &&
+        is_header_(Columns(cells_of(rows, rows.text(), delimiter_)))) {
+      rows.fail(
+          "a second header with other columns follows; put each table into a file of its own");
+    }
     if (n_skipped_++ == 0) {
       first_skipped_ = rows.line();
     }
   }
-  // A rule may stand under the header, and else ends the table.
-  return first_width_ == 0 && !rows.fields().empty() && ++n_rules_ < 3 && next_row();
+  return false;
 }
 
 /// Between blanks, the name of an array and a date with its time are several words but one cell.

@@ -20,6 +20,7 @@ class NamedTable {
 
   TextTable rows;
   Columns columns;
+  bool ends_at_rule = false;  // a row of dashes, after which comes something else
 
  private:
   NamedTable(TextTable table, char delimiter, const std::vector<std::string>& headings);
@@ -29,7 +30,7 @@ class NamedTable {
   char delimiter_;
   std::string header_;
   std::size_t first_width_ = 0;
-  int n_rules_ = 0;
+  std::function<bool(const Columns&)> is_header_;
   int n_skipped_ = 0;
   int first_skipped_ = 0;
 };

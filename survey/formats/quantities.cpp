@@ -18,7 +18,8 @@ std::map<std::string, Quantity> known_names() {
   const std::vector<std::pair<Quantity, std::string>> spellings{
       {x, "x easting east utmx"},
       {y, "y northing north utmy"},
-      {z, "z h height elev elevation altitude alt topo topography"},
+      {z,
+       "z h height elev elevation altitude alt topo topography rl level hoehe h\u00F6he h\xF6he"},
       {depth, "d depth"},
       {tape, "tape distance dist chainage position"},
       {a, "a c1 c+"},
@@ -45,6 +46,8 @@ std::map<std::string, Quantity> known_names() {
       {tx, "tx"},
       {rx, "rx"},
       {dx, "dx"}};
+  const std::array<std::vector<const char*>, 3> long_names{
+      {{"east", "easting"}, {"north", "northing"}, {"elev", "elevation", "height"}}};
   std::map<std::string, Quantity> names;
   for (const auto& [quantity, list] : spellings) {
     std::istringstream words(list);
@@ -53,6 +56,9 @@ std::map<std::string, Quantity> known_names() {
       const int role = static_cast<int>(quantity) - static_cast<int>(a);
       for (int axis = 0; role >= 0 && role < 4 && axis < 3; ++axis) {
         const char letter = "xyz"[axis];
+        for (const char* name : long_names[axis]) {
+          names[word + name] = names[name + word] = position_of(role, axis);
+        }
         names[word + letter] = names[letter + word] =
             names["spa" + std::to_string(4 * axis + role + 1)] = position_of(role, axis);
       }
@@ -128,7 +134,7 @@ double scale_of(Quantity quantity, const std::string& unit) {
   static const Units ohm_metres{{"ohmm", 1}, {"om", 1}, {"ohmmeter", 1}, {"ohmft", 0.3048}};
   static const Units volts{{"v", 1}, {"mv", 1e-3}, {"uv", 1e-6}};
   static const Units amperes{{"a", 1}, {"ma", 1e-3}, {"ua", 1e-6}};
-  static const Units fractions{{"%", 0.01}, {"percent", 0.01}, {"pct", 0.01}};
+  static const Units fractions{{"%", 0.01}, {"percent", 0.01}, {"pct", 0.01}, {"fraction", 1}};
   static const std::map<Quantity, const Units*> kinds{{x, &lengths},
                                                       {resistance, &ohms},
                                                       {absolute_error, &ohms},

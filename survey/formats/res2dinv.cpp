@@ -139,13 +139,21 @@ class Res2DInv {
                           : has_poles          ? (std::abs(gap) + a) / 2
                           : code_ == pole_pole ? a / 2
                                                : std::ranges::max(offsets) / 2;
-    const double left = table_.coordinate(0) - (x_flag_ == 1 ? middle : 0);
+    const double left = on_grid(table_.coordinate(0) - (x_flag_ == 1 ? middle : 0));
     const auto electrode = [&](int role) {
       const bool is_beside = code_ == equatorial ? role % 2 == 1 : role == 0;
       return registry.at({left + offsets[role], is_beside ? width_ : 0, 0}, table_);
     };
     reading.electrodes = {electrode(0), electrode(1), electrode(2), electrode(3)};
     return reading;
+  }
+
+  /// Midpoints are rounded, so a left end near the grid of the first one lies on it.
+  double on_grid(double x) {
+    first_left_ = std::isnan(first_left_) ? x : first_left_;
+    const double node = first_left_ + spacing_ * std::round((x - first_left_) / spacing_);
+    const double gap = std::abs(x - node);
+    return x_flag_ == 1 && gap > 1e-9 * spacing_ && gap < 0.22 * spacing_ ? node : x;
   }
 
   /// n = 1.33 stands for 4/3.
@@ -171,8 +179,7 @@ class Res2DInv {
     if (table_.mentions("topo") && !table_.starts_with_number()) {
       table_.next_numbers();
     }
-    const int flag =
-        table_.starts_with_number() ? table_.whole_number(0, 2, "the topography flag") : 0;
+    int flag = table_.starts_with_number() ? table_.whole_number(0, 2, "the topography flag") : 0;
     if (flag == 0) {
       return;
     }
@@ -197,6 +204,15 @@ class Res2DInv {
       survey_.notes.push_back(fmt::format(
           "The topography is shifted by {:g} m, so that its point {} is at the first electrode.",
           shift, first));
+    } else if (shift > relative_tolerance * spacing_) {
+      survey_.warnings.push_back(
+          fmt::format("The first electrode in use is {:g} m past topography point {}, where the "
+                      "file puts the first electrode. The distances are taken as they stand.",
+                      shift, first));
+    }
+    if (flag == 1 && is_general() && x_flag_ == 2 && survey_.follows_tape) {
+      points = along_the_ground(points, survey_.electrodes[0].x());
+      flag = 2;
     }
     at_this_line([&] { drape_line(survey_, points, flag == 2); });
   }
@@ -226,6 +242,7 @@ class Res2DInv {
   Survey survey_;
   ValueColumns values_;
   double spacing_ = 1;
+  double first_left_ = missing;
   int code_ = 0;
   int x_flag_ = 0;
   double width_ = 0;  // between the two lines of an equatorial or offset array

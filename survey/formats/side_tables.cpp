@@ -25,11 +25,36 @@ void add_point(PointTable& points, const Position& position, const TextTable& ta
     table.fail(fmt::format("the table has more than the limit of {} rows", max_readings));
   }
   points.positions.push_back(position);
+  if (position.z() < -9000 && is_run_of_nines(position.z()) && !is_run_of_nines(position.x())) {
+    points.positions.back().z() = missing;  // the mark of no data
+  }
+}
+
+/// A column of heights must not be lost for its name.
+void settle_heights(Columns& columns, PointTable& points) {
+  for (std::size_t column = 0; column < columns.size() && !columns.has(z); ++column) {
+    const Heading heading = columns.heading(column);
+    for (const char* word : {"elev", "height", "altit"}) {
+      if (heading.quantity == other && heading.name.find(word) != std::string::npos) {
+        columns.define(heading.name, z);
+      }
+    }
+  }
+  for (std::size_t column = 0; column < columns.size() && !columns.has(z) && !columns.has(depth);
+       ++column) {
+    if (const Heading& heading = columns.heading(column);
+        heading.quantity == other && !heading.name.empty()) {
+      points.warnings.push_back(fmt::format(
+          "{} has no column z, and its column {:?} is not used; if that holds heights, name it z.",
+          points.file, heading.text));
+    }
+  }
 }
 
 void read_named_points(NamedTable table, PointTable& points) {
   Columns& columns = table.columns;
   TextTable& rows = table.rows;
+  settle_heights(columns, points);
   if (columns.has(x) && columns.has(tape)) {
     columns.define(columns.heading(*columns.find(tape)).name, other);
   }
@@ -46,7 +71,6 @@ void read_named_points(NamedTable table, PointTable& points) {
   } else if (columns.named("easting")) {
     points.follows_tape = false;
   }
-  bool has_labels = columns.has(label);
   while (table.next_row()) {
     Position position(columns.read(columns.has(tape) ? tape : x, rows), columns.read(y, rows),
                       columns.read(z, rows));
@@ -59,11 +83,10 @@ void read_named_points(NamedTable table, PointTable& points) {
     }
     const bool is_far = (position.array().abs() >= max_coordinate).any();
     points.is_remote.push_back(columns.read_flag(is_remote, rows).value_or(false) || is_far);
-    if (const std::size_t column = columns.find(label).value_or(0); has_labels) {
+    if (const std::size_t column = columns.find(label).value_or(0); columns.has(label)) {
       const std::optional<Label> name =
           column < rows.fields().size() ? parse_label(rows.fields()[column]) : std::nullopt;
-      has_labels = name.has_value();
-      points.labels.push_back(name.value_or(Label()));
+      points.labels.push_back(name.value_or(Label(0, -1)));
       if (columns.has(string)) {
         points.labels.back().first =
             rows.whole_number(*columns.find(string), 1'000'000, "the string");
@@ -71,10 +94,11 @@ void read_named_points(NamedTable table, PointTable& points) {
     }
     add_point(points, position, rows);
   }
-  if (!has_labels) {
+  if (2 * std::ranges::count(points.labels, Label(0, -1)) >
+      std::ssize(points.labels)) {  // mere names
     points.labels.clear();
   }
-  points.warnings = table.notes();
+  std::ranges::copy(table.notes(), std::back_inserter(points.warnings));
 }
 
 /// Reads up to the first point, and returns the unit of length.
@@ -108,16 +132,20 @@ double read_preamble(TextTable& table, PointTable& points, double& count) {
 }
 
 /// Tells a column of electrode numbers from a coordinate.
-void settle_plain_columns(std::vector<Eigen::Vector4d> rows, std::size_t width, double unit,
+void settle_plain_columns(const std::vector<Eigen::Vector4d>& rows, std::size_t width, double unit,
                           PointTable& points) {
-  bool counts_rows = true;
+  bool counts_rows = rows[0][0] == 0 || rows[0][0] == 1;
   bool second_rises = true;
   bool ends_in_flag = true;
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    counts_rows = counts_rows && rows[i][0] == static_cast<double>(i + 1);
+    counts_rows = counts_rows && rows[i][0] == rows[0][0] + static_cast<double>(i);
     second_rises = second_rises && (i == 0 || rows[i][1] > rows[i - 1][1]);
     ends_in_flag = ends_in_flag && (rows[i][3] == 0 || rows[i][3] == 1);
   }
+  points.may_count_rows = width == 2 && counts_rows && rows[0][0] == 1;
+  const bool has_flat_y =
+      std::ranges::all_of(rows, [&](const auto& row) { return row[1] == rows[0][1]; });
+  counts_rows = counts_rows && !(width == 4 && ends_in_flag && has_flat_y);
   if ((width == 3 && counts_rows && second_rises) ||
       (width == 4 && !counts_rows && !ends_in_flag)) {
     throw InputError(points.file,
@@ -158,8 +186,11 @@ void read_plain_points(TextTable table, PointTable& points) {
     }
     Eigen::Vector4d& row = rows.emplace_back(Eigen::Vector4d::Zero());
     for (std::size_t field = 0; field < width; ++field) {
+      const double value = table.number(field);
+      const bool is_no_data =
+          field + 1 == width && value < -9000 && is_run_of_nines(value) && !is_run_of_nines(row[0]);
       row[static_cast<Index>(field)] =
-          field > 0 && std::isnan(table.number(field)) ? missing : table.coordinate(field);
+          field > 0 && (std::isnan(value) || is_no_data) ? missing : table.coordinate(field);
     }
   }
   // DCIP2D starts its terrain with the count and a default height.
@@ -167,7 +198,9 @@ void read_plain_points(TextTable table, PointTable& points) {
       (rows[1][0] - rows[0][0]) * (rows[2][0] - rows[1][0]) <= 0) {
     rows.erase(rows.begin());
   }
-  settle_plain_columns(std::move(rows), width, unit, points);
+  if (!rows.empty()) {
+    settle_plain_columns(rows, width, unit, points);
+  }
 }
 
 }  // namespace

@@ -11,10 +11,11 @@ namespace ohmlens {
 struct PointTable {
   std::string file;
   std::vector<Position> positions;
-  std::vector<Label> labels;  // these three are empty without their columns
+  std::vector<Label> labels;  // number -1 for a mere name; these three may be empty
   std::vector<bool> buried;
   std::vector<bool> is_remote;
   std::optional<bool> follows_tape;  // where the table says what kind of distance x is
+  bool may_count_rows = false;       // x has no header, and is 1, 2, 3, ...
   std::vector<std::string> warnings;
 
   bool has(int axis) const;

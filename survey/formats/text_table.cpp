@@ -32,6 +32,10 @@ void split_freely(std::string_view text, bool at_commas, std::vector<std::string
     while (next != text.end() && !separates(*next)) {
       ++next;
     }
+    if (next != text.end() && *next == ',' && begin != text.begin() && begin[-1] == '"') {
+      const char* quote = std::find(next, text.end(), '"');
+      next = quote != text.end() && parse_with_either_mark({begin, quote}) ? quote : next;  // "1,5"
+    }
     if (begin != next) {
       if (n_marks > 1 && !fields.empty()) {  // as in "1;;3": an empty cell
         fields.resize(fields.size() + n_marks - 1);

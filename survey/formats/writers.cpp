@@ -156,6 +156,7 @@ class Conversion {
     }
     Profile profile;
     try {
+      stand_upright(survey_);
       profile = profile_of(survey_);
     } catch (const InputError&) {
       throw InputError(survey_.file, "Res2DInv holds only one line; choose another format");

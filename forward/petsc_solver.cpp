@@ -1,0 +1,134 @@
+#include "ohmlens/forward/petsc_solver.h"
+
+#include <fmt/core.h>
+#include <petscksp.h>
+
+#include <stdexcept>
+#include <vector>
+
+#include "ohmlens/forward/ranks.h"
+
+namespace ohmlens {
+namespace {
+
+constexpr double residual_tolerance = 1e-10;
+
+void check_petsc(PetscErrorCode code) {
+  if (code == PETSC_ERR_MEM) {
+    throw std::bad_alloc();
+  }
+  if (code != 0) {
+    const char* text = nullptr;
+    PetscErrorMessage(code, &text, nullptr);
+    throw std::runtime_error(
+        fmt::format("PETSc failed: {}", text != nullptr ? text : "unknown error"));
+  }
+}
+
+void start_petsc() {
+  require_mpi();
+  if (PetscInitializeCalled == PETSC_FALSE) {
+    // The tuning of BoomerAMG makes it three to four times faster in 3D.
+    check_petsc(PetscOptionsInsertString(
+        nullptr,
+        "-no_signal_handler -skip_petscrc -pc_hypre_boomeramg_coarsen_type HMIS "
+        "-pc_hypre_boomeramg_interp_type ext+i -pc_hypre_boomeramg_P_max 4 "
+        "-pc_hypre_boomeramg_strong_threshold 0.5 -mg_levels_ksp_type richardson "
+        "-mg_levels_pc_type sor -mg_levels_ksp_max_it 1"));
+    check_petsc(PetscInitializeNoArguments());
+    check_petsc(PetscPushErrorHandler(PetscReturnErrorHandler, nullptr));
+  }
+}
+
+template <class Handle, PetscErrorCode (*destroy)(Handle*)>
+struct Owned {
+  Owned() = default;
+  Owned(const Owned&) = delete;
+  Owned& operator=(const Owned&) = delete;
+  ~Owned() { destroy(&handle); }
+
+  Handle handle = nullptr;
+};
+
+class PetscSolver : public LinearSolver {
+ public:
+  PetscSolver(SolverKind kind, const SparseMatrix& upper, const Vector& values, SolveCounts& counts,
+              int max_iterations)
+      : LinearSolver(counts),
+        first_(upper.rows() * rank() / n_ranks()),
+        size_(upper.rows() * (rank() + 1) / n_ranks() - first_) {
+    start_petsc();
+    const Eigen::Map<const SparseMatrix> triangle(upper.rows(), upper.cols(), upper.nonZeros(),
+                                                  upper.outerIndexPtr(), upper.innerIndexPtr(),
+                                                  values.data());
+    // The columns of a symmetric matrix are its rows; transposing sorts their entries.
+    const SparseMatrix whole = SparseMatrix(triangle.selfadjointView<Eigen::Upper>()).transpose();
+    const SparseMatrix own = whole.middleCols(first_, size_);
+    const auto n = static_cast<PetscInt>(size_);
+    check_petsc(MatCreate(PETSC_COMM_WORLD, &matrix_.handle));
+    check_petsc(MatSetSizes(matrix_.handle, n, n, PETSC_DETERMINE, PETSC_DETERMINE));
+    check_petsc(MatSetType(matrix_.handle, MATAIJ));
+    check_petsc(MatSeqAIJSetPreallocationCSR(matrix_.handle, own.outerIndexPtr(),
+                                             own.innerIndexPtr(), own.valuePtr()));
+    check_petsc(MatMPIAIJSetPreallocationCSR(matrix_.handle, own.outerIndexPtr(),
+                                             own.innerIndexPtr(), own.valuePtr()));
+    check_petsc(MatSetOption(matrix_.handle, MAT_SPD, PETSC_TRUE));
+    set_up(kind, max_iterations);
+  }
+
+ private:
+  void set_up(SolverKind kind, int max_iterations) {
+    check_petsc(KSPCreate(PETSC_COMM_WORLD, &solver_.handle));
+    KSP solver = solver_.handle;
+    PC preconditioner = nullptr;
+    check_petsc(KSPSetOperators(solver, matrix_.handle, matrix_.handle));
+    check_petsc(KSPGetPC(solver, &preconditioner));
+    const bool is_direct = kind == SolverKind::mumps;
+    check_petsc(KSPSetType(solver, is_direct ? KSPPREONLY : KSPCG));
+    check_petsc(PCSetType(preconditioner, is_direct                ? PCCHOLESKY
+                                          : kind == SolverKind::ml ? PCML
+                                                                   : PCHYPRE));
+    check_petsc(PCFactorSetMatSolverType(preconditioner, MATSOLVERMUMPS));
+    check_petsc(PCSetFromOptions(preconditioner));
+    check_petsc(KSPSetTolerances(solver, residual_tolerance, 0, PETSC_DEFAULT, max_iterations));
+    check_petsc(KSPSetErrorIfNotConverged(solver, PETSC_TRUE));
+    check_petsc(KSPSetUp(solver));
+  }
+
+  void solve_in_place(Block& block) const override {
+    Matrix loads = block.matrix().middleRows(first_, size_);
+    Matrix solutions = Matrix::Zero(size_, block.columns());
+    Owned<Mat, MatDestroy> known;
+    Owned<Mat, MatDestroy> unknown;
+    for (const auto& [handle, data] :
+         {std::pair(&known.handle, loads.data()), std::pair(&unknown.handle, solutions.data())}) {
+      check_petsc(MatCreateDense(PETSC_COMM_WORLD, static_cast<PetscInt>(size_), PETSC_DECIDE,
+                                 PETSC_DETERMINE, static_cast<PetscInt>(block.columns()), data,
+                                 handle));
+    }
+    const PetscErrorCode code = KSPMatSolve(solver_.handle, known.handle, unknown.handle);
+    if (code == PETSC_ERR_NOT_CONVERGED) {
+      throw std::runtime_error(
+          "a linear solve did not converge; try Solver/Kind = direct or mumps");
+    }
+    check_petsc(code);
+    block.matrix().setZero();
+    block.matrix().middleRows(first_, size_) = solutions;
+    sum_over_ranks(block.values());
+  }
+
+  Index first_;
+  Index size_;
+  Owned<Mat, MatDestroy> matrix_;
+  Owned<KSP, KSPDestroy> solver_;
+};
+
+}  // namespace
+
+std::unique_ptr<LinearSolver> petsc_solver(SolverKind kind, const SparseMatrix& upper,
+                                           const Vector& values, SolveCounts& counts,
+                                           int max_iterations) {
+  return std::make_unique<PetscSolver>(kind, upper, values, counts, max_iterations);
+}
+
+}  // namespace ohmlens

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "ohmlens/forward/forward_model.h"
+#include "ohmlens/survey/site.h"
+
+namespace ohmlens {
+
+/// Quadratic elements; in 2D with the wavenumbers that the survey's arrays need.
+Discretization discretize_site(const Domain& domain, const Site& site, const Survey& survey);
+
+/// The factor k of each reading for which uniform ground gives rho = k R: analytic for open ground
+/// with a level surface, and else numerical. NaN for a reading that is not measurable.
+Vector geometric_factors(const ForwardModel& model, const Site& site, const Survey& survey);
+
+}  // namespace ohmlens

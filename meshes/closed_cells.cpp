@@ -1,0 +1,49 @@
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "ohmlens/meshes/delaunay.h"
+#include "ohmlens/meshes/site_domain.h"
+
+namespace ohmlens {
+namespace {
+
+/// Those of the electrodes and the ends, with even steps between them.
+std::vector<double> column_levels(const Site& site, double step) {
+  std::vector<double> fixed{-site.column_height, 0};
+  for (const int electrode : site.spread) {
+    const double z = site.electrodes[electrode].z();
+    if (std::ranges::none_of(fixed,
+                             [&](double level) { return std::abs(level - z) < 0.2 * step; })) {
+      fixed.push_back(z);
+    }
+  }
+  std::ranges::sort(fixed);
+  std::vector<double> levels{fixed[0]};
+  for (std::size_t i = 1; i < fixed.size(); ++i) {
+    const double n_steps = std::ceil((fixed[i] - fixed[i - 1]) / step - 1e-6);
+    for (int count = 1; count <= n_steps; ++count) {
+      levels.push_back(std::lerp(fixed[i - 1], fixed[i], count / n_steps));
+    }
+  }
+  return levels;
+}
+
+}  // namespace
+
+ParameterCells closed_cells(const MeshRequest& request) {
+  const Outline& outline = *request.site.outline;
+  const bool is_column = request.site.shape == Shape::column;
+  const double radius = outline.mean_radius();
+  const double spacing = request.cloud.typical_spacing();
+  const double edge = request.cell_size * (is_column ? std::min(0.6 * spacing, 0.35 * radius)
+                                                     : std::min(0.6 * spacing, 0.12 * radius));
+  // A corner of the polygon at an electrode changes its field by the angle over pi.
+  std::vector<Position> polygon =
+      outline.polygon(std::min(edge / radius, std::numbers::pi / (is_column ? 16 : 60)));
+  polygon.push_back(polygon[0]);
+  Mesh mesh = delaunay_mesh({polygon}, [&](const Position&) { return edge; });
+  return {is_column ? extrude(mesh, column_levels(request.site, edge)) : mesh};
+}
+
+}  // namespace ohmlens

@@ -1,0 +1,102 @@
+#include "ohmlens/meshes/electrode_cloud.h"
+
+#include <algorithm>
+
+#include "ohmlens/base/statistics.h"
+
+namespace ohmlens {
+
+template <class Reach, class Visit>
+void ElectrodeCloud::sweep(const Position& point, const Reach& reach, const Visit& visit) const {
+  const auto x_of = [](const Place& place) { return place.position.x(); };
+  const Index next = std::ranges::lower_bound(places_, point.x(), {}, x_of) - places_.begin();
+  for (Index right = next, left = next - 1;; ++right, --left) {
+    const bool goes_right =
+        right < std::ssize(places_) && x_of(places_[right]) - point.x() < reach();
+    const bool goes_left = left >= 0 && point.x() - x_of(places_[left]) < reach();
+    if (!goes_right && !goes_left) {
+      return;
+    }
+    if (goes_right) {
+      visit(places_[right]);
+    }
+    if (goes_left) {
+      visit(places_[left]);
+    }
+  }
+}
+
+ElectrodeCloud::ElectrodeCloud(const Site& site, const Survey& survey) {
+  std::vector<double> to_partner(site.electrodes.size(), site.dimension() == 3 ? infinity : 0);
+  for (const Reading& reading : survey.readings) {
+    const auto all = reading.electrodes.all();
+    for (int i = 0;
+         site.dimension() == 3 && i < 16 && is_measurable(reading.electrodes, survey.electrodes);
+         ++i) {
+      if (const int own = all[i / 4], other = all[i % 4];
+          own != remote && other != remote && own != other) {
+        to_partner[own] =
+            std::min(to_partner[own], (site.electrodes[own] - site.electrodes[other]).norm());
+      }
+    }
+  }
+  for (const int electrode : electrodes_in_use(survey)) {
+    places_.push_back({site.electrodes[electrode], to_partner[electrode]});
+  }
+  std::ranges::sort(places_, {}, [](const Place& place) {
+    return std::array{place.position.x(), place.position.y(), place.position.z(), place.spacing};
+  });
+  places_.erase(
+      std::unique(places_.begin(), places_.end(),
+                  [](const Place& p, const Place& q) { return p.position == q.position; }),
+      places_.end());
+  std::vector<double> nearest;
+  for (const Place& place : places_) {
+    double& least = nearest.emplace_back(infinity);
+    sweep(
+        place.position, [&] { return least; },
+        [&](const Place& other) {
+          least =
+              &other == &place ? least : std::min(least, (other.position - place.position).norm());
+        });
+  }
+  const double typical = median(nearest);
+  for (std::size_t i = 0; i < places_.size(); ++i) {
+    places_[i].spacing = std::max(nearest[i], std::min(places_[i].spacing, 1.5 * typical));
+  }
+}
+
+double ElectrodeCloud::typical_spacing() const {
+  std::vector<double> spacings(places_.size());
+  std::ranges::transform(places_, spacings.begin(), &Place::spacing);
+  return median(spacings);
+}
+
+double ElectrodeCloud::edge_length(const Position& point, Grading grading, double scale) const {
+  double least = infinity;
+  sweep(
+      point, [&] { return least / grading.slope; },
+      [&](const Place& place) {
+        least = std::min(least, grading.at_electrode * std::min(place.spacing, scale) +
+                                    grading.slope * (place.position - point).norm());
+      });
+  return least;
+}
+
+std::vector<Position> ElectrodeCloud::places_apart(double fraction) const {
+  std::vector<Position> kept;
+  for (const Place& place : places_) {
+    const double reach = fraction * place.spacing;
+    bool is_apart = true;
+    for (auto other = kept.rbegin();
+         other != kept.rend() && place.position.x() - other->x() < reach; ++other) {
+      is_apart = is_apart && (*other - place.position).norm() >= reach;
+    }
+    if (is_apart) {
+      kept.push_back(place.position);
+    }
+  }
+  return kept;
+}
+
+}  // namespace ohmlens

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <Eigen/Geometry>
+
+#include <functional>
+#include <string>
+
+#include "ohmlens/meshes/mesh.h"
+
+namespace ohmlens {
+
+/// Open ground inside a box, whose top is replaced by the terrain.
+struct GroundBlock {
+  Eigen::AlignedBox3d box;
+  std::function<double(const Position&)> height_at;
+  std::vector<Position> on_surface;  // these become vertices
+  std::vector<Position> buried;
+  std::function<double(const Position&)> edge_length;
+};
+
+/// Tetrahedra by Gmsh.
+Mesh tetrahedralize(const GroundBlock& block);
+
+/// The elements of highest dimension in a Gmsh file, as simplices with straight edges.
+struct MeshFile {
+  Mesh mesh;                 // in the file's coordinates, so a 2D one may lie in any plane
+  std::vector<int> regions;  // the physical tag of each cell, or 0
+};
+
+/// Formats 2.2 and 4.1, as text or binary.
+MeshFile read_gmsh(const std::string& file);
+
+}  // namespace ohmlens

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "ohmlens/meshes/mesh.h"
+
+namespace ohmlens {
+
+/// Splits a triangle or quadrangle, or in 3D a tetrahedron, pyramid, prism or hexahedron, with its
+/// corners in Gmsh's order. Every cut starts at the lowest vertex number, so neighbours agree.
+void append_simplices(Mesh& mesh, std::span<const int> corners);
+
+/// Turns the simplices that are oriented negatively.
+void orient(Mesh& mesh);
+
+/// Tetrahedra that fill the prisms over a mesh of triangles, between rising levels of z.
+Mesh extrude(const Mesh& triangles, const std::vector<double>& levels);
+
+/// A point as a weighted mean of the corners of a simplex.
+struct MeshPoint {
+  int cell = -1;
+  Eigen::Vector4d weights = Eigen::Vector4d::Zero();
+  double distance = infinity;  // from the point that was asked for, if that is outside the mesh
+};
+
+std::vector<MeshPoint> locate(const Mesh& mesh, const std::vector<Position>& points);
+
+}  // namespace ohmlens

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+
+#include "ohmlens/meshes/domain.h"
+#include "ohmlens/meshes/electrode_cloud.h"
+
+namespace ohmlens {
+
+struct MeshOptions {
+  /// Of the parameter region, in metres. Zero derives it from the longest array.
+  double depth = 0;
+  /// Scales the edges of the parameter cells.
+  double cell_size = 1;
+  /// Divides the edges of the forward cells.
+  double refinement = 1;
+  /// A Gmsh file whose cells are the parameters. If empty, they are generated.
+  std::string file;
+};
+
+/// Graded simplices for a site. The cells at the electrodes resolve a top layer of the given
+/// thickness.
+Domain domain_of(const Site& site, const Survey& survey, const MeshOptions& options = {},
+                 double top_thickness = infinity);
+
+/// Finds the electrodes in the forward mesh, as is needed after each change to it.
+void place_electrodes_in(Domain& domain, const Site& site, const Survey& survey);
+
+/// The parameter cells of each kind of site, and which of them form the model that users see.
+struct ParameterCells {
+  Mesh mesh;
+  std::function<bool(const Position&)> is_in_model;
+};
+
+/// What they are made from.
+struct MeshRequest {
+  const Site& site;
+  const ElectrodeCloud& cloud;
+  double depth;   // of the model under open ground
+  double margin;  // of the model beside the electrodes
+  double cell_size;
+};
+
+ParameterCells profile_cells(const MeshRequest& request);
+ParameterCells volume_cells(const MeshRequest& request);
+ParameterCells closed_cells(const MeshRequest& request);
+
+}  // namespace ohmlens

@@ -1,0 +1,163 @@
+#include "ohmlens/survey/burial.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "ohmlens/base/input_error.h"
+#include "ohmlens/base/statistics.h"
+#include "ohmlens/survey/distant_poles.h"
+#include "ohmlens/survey/height_field.h"
+#include "ohmlens/survey/profile.h"
+
+namespace ohmlens {
+namespace {
+
+/// An electrode is in a hole if another is almost plumb above or below it, or two are within 14
+/// degrees of that. Returns the top electrode of each one's hole, or -1.
+std::vector<int> tops_of_holes(const Survey& survey, std::vector<int> electrodes) {
+  constexpr double steep = 4;
+  const std::vector<Position>& places = survey.electrodes;
+  std::vector<int> tops(places.size(), -1);
+  const auto [lowest, highest] =
+      std::ranges::minmax(electrodes, {}, [&](int i) { return places[i].z(); });
+  const double reach = (places[highest].z() - places[lowest].z()) / steep;
+  const auto slant = [&](int i) {
+    return 0.8 * places[i].x() + 0.6 * places[i].y();
+  };  // along no grid
+  std::ranges::sort(electrodes, {}, slant);
+  for (const int i : electrodes) {
+    int n_steep = 0;
+    int top = i;
+    for (auto other = std::ranges::lower_bound(electrodes, slant(i) - reach, {}, slant);
+         reach > 0 && other != electrodes.end() && slant(*other) <= slant(i) + reach; ++other) {
+      const Position step = places[*other] - places[i];
+      const double run = step.head<2>().norm();
+      if (std::abs(step.z()) > steep * run) {
+        n_steep += std::abs(step.z()) > steepest_slope * run ? 2 : 1;
+        top = places[*other].z() > places[top].z() ? *other : top;
+      }
+    }
+    tops[i] = n_steep >= 2 ? top : -1;
+  }
+  return tops;
+}
+
+std::vector<Position> known_ground(const Survey& survey, const std::vector<int>& in_use) {
+  std::vector<Position> ground;
+  for (const int i : in_use) {
+    if (!survey.is_buried(i)) {
+      ground.push_back(survey.electrodes[i]);
+    }
+  }
+  ground.insert(ground.end(), survey.topography.begin(), survey.topography.end());
+  return ground;
+}
+
+/// The surface over a set of buried electrodes that has no other.
+std::optional<double> assumed_level(const Survey& survey, const std::vector<int>& in_use,
+                                    bool has_holes) {
+  const auto [low, high] =
+      std::ranges::minmax(in_use, {}, [&](int i) { return survey.electrodes[i].z(); });
+  const double lowest = survey.electrodes[low].z();
+  const double highest = survey.electrodes[high].z();
+  if (highest <= 0) {
+    return 0.0;
+  }
+  if (!has_holes || (lowest >= 0 && lowest < highest - lowest)) {  // as positive depths would be
+    throw InputError(survey.file,
+                     "the electrodes are buried, and nothing gives the ground above them; z is up, "
+                     "so write depths as negative, or set Geometry/Surface or --topography");
+  }
+  return std::nullopt;
+}
+
+void flood(Survey& survey, const std::vector<int>& in_use, double level) {
+  for (Position& point : survey.topography) {
+    point.z() = std::max(point.z(), level);
+  }
+  for (const int i : in_use) {
+    const Position& place = survey.electrodes[i];
+    if (place.z() < level && (!survey.buried[i] || survey.topography.empty())) {
+      survey.buried[i] = true;
+      survey.topography.emplace_back(place.x(), place.y(), level);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> settle_burial(Survey& survey, std::optional<double> surface,
+                                       std::optional<double> water_level) {
+  const std::vector<int> in_use = electrodes_in_use(survey);
+  const std::vector<Position>& places = survey.electrodes;
+  const std::vector<int> tops = tops_of_holes(survey, in_use);
+  const bool has_holes = std::ranges::any_of(tops, [](int top) { return top >= 0; });
+  const bool is_marked = survey.has_buried_electrodes();
+  if (!has_holes && !is_marked && !surface && !water_level) {
+    return {};
+  }
+  survey.buried.resize(places.size());
+  for (const int i : in_use) {
+    survey.buried[i] = survey.buried[i] || tops[i] >= 0 || surface;
+    if (surface && places[i].z() > *surface) {
+      throw InputError(survey.file, fmt::format("electrode {} lies above Geometry/Surface", i + 1));
+    }
+  }
+  if (surface && !survey.topography.empty()) {
+    throw InputError(survey.file,
+                     "Geometry/Surface makes the ground level, but the survey has terrain");
+  }
+  if (water_level) {
+    flood(survey, in_use, *water_level);
+  }
+  std::string source = water_level
+                           ? fmt::format("the ground, or the water at z = {:g} m", *water_level)
+                           : "the ground that the other electrodes and the terrain give";
+  if (known_ground(survey, in_use).empty()) {
+    const std::optional<double> level =
+        surface ? surface : assumed_level(survey, in_use, has_holes);
+    for (const int i : in_use) {
+      if (level || tops[i] == i) {
+        survey.topography.emplace_back(places[i].x(), places[i].y(), level.value_or(places[i].z()));
+      }
+    }
+    source = level ? fmt::format("level ground at z = {:g} m", *level)
+                   : "ground through the top of each hole";
+  }
+  const HeightField ground(known_ground(survey, in_use));
+  const bool has_terrain = !survey.topography.empty();
+  const double tolerance = (has_terrain || is_marked ? 1e-3 : 0.3) * typical_step(in_use, places);
+  for (const int i : in_use) {
+    const bool is_top = tops[i] < 0 || tops[i] == i;
+    if (survey.buried[i] && is_top && places[i].z() >= ground.height_at(places[i]) - tolerance) {
+      survey.buried[i] = false;
+    }
+  }
+  if (!survey.has_buried_electrodes()) {
+    return {};
+  }
+  return {fmt::format(
+      "{} electrodes lie {}under {}. Geometry/Surface or --topography changes that.",
+      std::ranges::count(survey.buried, true), has_holes ? "in boreholes " : "", source)};
+}
+
+void refuse_sunken_electrodes(const std::vector<Position>& on_ground, const Survey& survey,
+                              double spacing) {
+  if (survey.topography.empty() || survey.has_buried_electrodes()) {
+    return;
+  }
+  const HeightField terrain(survey.topography);
+  std::vector<double> mismatches;
+  for (const Position& place : on_ground) {
+    if (terrain.covers(place, 0) && terrain.distance_to_nearest(place) < 3 * spacing) {
+      mismatches.push_back(std::abs(terrain.height_at(place) - place.z()));
+    }
+  }
+  if (const double mismatch = median(mismatches); mismatch > 0.5 * spacing) {
+    throw InputError(survey.file, mismatch_of_terrain(mismatch));
+  }
+}
+
+}  // namespace ohmlens

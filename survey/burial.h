@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+
+#include "ohmlens/survey/survey.h"
+
+namespace ohmlens {
+
+/// Decides which electrodes lie in boreholes or under water, unless the survey says so, and adds
+/// the surface above them to its topography where nothing else gives it. `surface` is the height of
+/// level ground. Returns what was assumed.
+std::vector<std::string> settle_burial(Survey& survey, std::optional<double> surface,
+                                       std::optional<double> water_level);
+
+/// Throws an InputError if the survey's topography passes well above or below these electrodes.
+void refuse_sunken_electrodes(const std::vector<Position>& on_ground, const Survey& survey,
+                              double spacing);
+
+}  // namespace ohmlens

@@ -1,0 +1,278 @@
+#include "ohmlens/survey/site.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "ohmlens/base/input_error.h"
+#include "ohmlens/base/statistics.h"
+#include "ohmlens/survey/burial.h"
+#include "ohmlens/survey/distant_poles.h"
+#include "ohmlens/survey/draping.h"
+#include "ohmlens/survey/geometric_factor.h"
+#include "ohmlens/survey/height_field.h"
+
+namespace ohmlens {
+namespace {
+
+std::vector<Position> places_of(const std::vector<int>& electrodes, const Survey& survey) {
+  std::vector<Position> places(electrodes.size());
+  std::ranges::transform(electrodes, places.begin(), [&](int i) { return survey.electrodes[i]; });
+  return places;
+}
+
+void take_electrodes(Site& site, const Survey& survey) {
+  for (const Position& electrode : survey.electrodes) {
+    site.electrodes.push_back(site.from_user(electrode));
+  }
+}
+
+Site profile_site(const Profile& profile) {
+  Site site{.shape = Shape::profile, .origin = profile.origin};
+  site.axes << profile.direction, Position::UnitZ(), profile.direction.cross(Position::UnitZ());
+  site.electrodes = profile.electrodes;
+  site.spread = profile.line;
+  site.depth_of = [terrain = profile.terrain](const Position& point) {
+    return terrain.height_at(point.x()) - point.y();
+  };
+  site.is_flat = profile.is_flat();
+  site.profile = profile;
+  site.notes = profile.notes;
+  return site;
+}
+
+/// The direction in plan that gives the smallest box round the points, unless x is nearly as good.
+Position main_direction(const std::vector<Position>& points) {
+  const auto area = [&](const Position& direction) {
+    Eigen::AlignedBox2d box;
+    for (const Position& point : points) {
+      const Position shift = point - points[0];
+      box.extend(Eigen::Vector2d(shift.dot(direction), direction.cross(shift).z()));
+    }
+    return box.volume();
+  };
+  Position best = Position::UnitX();
+  double least = 0.8 * area(best);
+  for (std::size_t i = 1; i < points.size(); i += 1 + points.size() / 200) {
+    for (const Position& from : {points[0], points[i - 1]}) {
+      Position direction(points[i].x() - from.x(), points[i].y() - from.y(), 0);
+      if (direction.isZero(0)) {
+        continue;
+      }
+      for (direction.normalize(); direction.x() < std::abs(direction.y()) - 1e-9;) {
+        direction = Position::UnitZ().cross(direction);
+      }
+      if (const double size = area(direction); size < 0.999 * least) {
+        least = size;
+        best = direction;
+      }
+    }
+  }
+  return best;
+}
+
+Site volume_site(Survey& survey) {
+  if (!survey.has_buried_electrodes()) {
+    try {
+      drape_area(survey, std::exchange(survey.topography, {}));
+    } catch (const InputError& error) {
+      throw InputError(survey.file, error.what());
+    }
+  }
+  Site site{.shape = Shape::volume, .spread = electrodes_in_use(survey)};
+  std::vector<int> on_ground = site.spread;
+  std::erase_if(on_ground, [&](int i) { return survey.is_buried(i); });
+  take_distant_poles(site.spread, survey.electrodes, 4);
+  const std::vector<Position> places = places_of(site.spread, survey);
+  const Position along = main_direction(places);
+  site.axes << along, Position::UnitZ().cross(along), Position::UnitZ();
+  site.origin = places[0];
+  Eigen::AlignedBox3d box;
+  std::ranges::for_each(places, [&](const Position& place) { box.extend(site.from_user(place)); });
+  site.origin = site.to_user(box.center());
+  std::vector<Position> ground = places_of(on_ground, survey);
+  const double spacing = typical_step(site.spread, survey.electrodes);
+  refuse_sunken_electrodes(ground, survey, spacing);
+  const std::optional<HeightField> near =
+      ground.empty() ? std::nullopt : std::optional(HeightField(ground));
+  for (const Position& point : survey.topography) {  // the electrodes know their own places best
+    if (!near || near->distance_to_nearest(point) > 0.5 * spacing) {
+      ground.push_back(point);
+    }
+  }
+  site.origin.z() = ground[0].z();
+  std::ranges::for_each(ground, [&](Position& point) { point = site.from_user(point); });
+  site.is_flat = std::ranges::all_of(ground, [](const Position& point) { return point.z() == 0; });
+  site.depth_of = [](const Position& point) { return -point.z(); };
+  if (!site.is_flat) {
+    site.depth_of = [field = HeightField(ground)](const Position& point) {
+      return field.height_at(point) - point.z();
+    };
+  }
+  take_electrodes(site, survey);
+  site.notes.emplace_back(
+      fmt::format("Geometry: open ground in 3D, {}. Geometry/Type changes that.",
+                  site.is_flat ? "with a level surface"
+                               : "whose heights are terrain, level beyond its last points"));
+  return site;
+}
+
+Site closed_site(const Survey& survey, Shape shape, const GeometryOptions& options) {
+  Site site{.shape = shape, .spread = electrodes_in_use(survey)};
+  for (const Reading& reading : survey.readings) {
+    if (std::ranges::count(reading.electrodes.all(), remote) > 0 &&
+        is_measurable(reading.electrodes, survey.electrodes)) {
+      throw InputError(survey.file_of(reading), reading.line,
+                       "a closed body has no remote pole; give that electrode's position");
+    }
+  }
+  const std::vector<Position> places = places_of(site.spread, survey);
+  site.outline = Outline::through(places);
+  const auto [lowest, highest] =
+      std::ranges::minmax(places, {}, [](const Position& p) { return p.z(); });
+  if (!site.outline ||
+      (shape == Shape::outline && highest.z() - lowest.z() > 0.05 * site.outline->mean_radius())) {
+    throw InputError(survey.file,
+                     shape == Shape::outline
+                         ? "the electrodes do not form one level ring, as an outline needs"
+                         : "the electrodes do not stand round a column");
+  }
+  site.origin = site.outline->centre();
+  site.origin.z() = highest.z();
+  site.depth_of = [](const Position& point) { return -point.z(); };
+  if (shape == Shape::column) {
+    const double margin =
+        highest.z() > lowest.z() ? site.outline->mean_radius() / 2 : site.outline->mean_radius();
+    site.origin.z() = options.surface.value_or(highest.z() + margin);
+    const double bottom = options.bottom.value_or(lowest.z() - margin);
+    site.column_height = site.origin.z() - bottom;
+    if (site.origin.z() < highest.z() || bottom > lowest.z() || site.column_height <= 0) {
+      throw InputError(survey.file,
+                       "some electrodes lie above Geometry/Surface or below Geometry/Bottom");
+    }
+    site.notes.push_back(fmt::format(
+        "Geometry: a closed column from z = {:g} to {:g} m. Geometry/Bottom, Geometry/Surface and "
+        "Geometry/Type change that.",
+        bottom, site.origin.z()));
+  } else {
+    site.notes.emplace_back(
+        "Geometry: a ring round a long closed body (2.5D), with a smooth outline through the "
+        "electrodes. Geometry/Type = volume would put them on open ground.");
+  }
+  take_electrodes(site, survey);
+  for (Position& electrode : site.electrodes) {
+    electrode.z() = shape == Shape::outline ? 0 : electrode.z();
+  }
+  return site;
+}
+
+std::optional<Shape> closed_shape(const Survey& survey, const GeometryOptions& options) {
+  const bool has_poles = std::ranges::any_of(survey.readings, [](const Reading& reading) {
+    return reading.electrodes.b == remote || reading.electrodes.n == remote;
+  });
+  if (has_poles || survey.has_buried_electrodes() || !survey.topography.empty() ||
+      options.water_level) {
+    return std::nullopt;
+  }
+  const std::vector<Position> places = places_of(electrodes_in_use(survey), survey);
+  const std::optional<Outline> outline = Outline::through(places);
+  if (!outline || !outline->is_evenly_set()) {
+    return std::nullopt;
+  }
+  const auto [lowest, highest] =
+      std::ranges::minmax(places, {}, [](const Position& p) { return p.z(); });
+  if (highest.z() - lowest.z() <= 0.05 * outline->mean_radius()) {
+    return Shape::outline;
+  }
+  // A ring on terrain has one height at each place.
+  return 2 * outline->size() <= places.size() ? std::optional(Shape::column) : std::nullopt;
+}
+
+}  // namespace
+
+Eigen::AlignedBox3d Site::bounds() const {
+  Eigen::AlignedBox3d box;
+  std::ranges::for_each(spread, [&](int electrode) { box.extend(electrodes[electrode]); });
+  return box;
+}
+
+Site settle_site(Survey& survey, const GeometryOptions& options) {
+  require_positions(survey);
+  if (electrodes_in_use(survey).empty()) {
+    throw InputError(survey.file, survey.readings[0].line,
+                     "no reading has its electrodes at distinct positions");
+  }
+  const std::optional<Shape> shape = options.shape ? options.shape : closed_shape(survey, options);
+  if (shape == Shape::outline || shape == Shape::column) {
+    return closed_site(survey, *shape, options);
+  }
+  std::vector<std::string> notes;
+  if (shape != Shape::volume && stand_upright(survey)) {
+    notes.emplace_back("The file has no z, so its y is taken as the height.");
+  }
+  std::ranges::copy(settle_burial(survey, options.surface, options.water_level),
+                    std::back_inserter(notes));
+  std::optional<Site> site;
+  try {
+    if (shape != Shape::volume) {
+      site = profile_site(profile_of(survey));
+    }
+  } catch (const NotALine&) {
+    if (shape) {
+      throw;
+    }
+  }
+  if (!site) {
+    site = volume_site(survey);
+  }
+  for (const int electrode : site->spread) {
+    if (survey.is_buried(electrode) && !(site->depth_of(site->electrodes[electrode]) > 0)) {
+      throw InputError(survey.file, fmt::format("electrode {} is buried, but lies at or above the "
+                                                "ground; check its z and the terrain",
+                                                electrode + 1));
+    }
+  }
+  site->notes.insert(site->notes.begin(), notes.begin(), notes.end());
+  return std::move(*site);
+}
+
+void adopt_factors(Survey& survey, const Site& site, const Vector& factors) {
+  const bool has_own = site.is_closed() || survey.has_buried_electrodes();
+  for (Index i = 0; has_own && i < factors.size(); ++i) {
+    if (Reading& reading = survey.readings[i];
+        std::isnan(reading.geometric_factor) && std::isnan(reading.resistance)) {
+      reading.geometric_factor = factors[i];
+    }
+  }
+}
+
+Vector half_space_factors(const Survey& survey, const Site& site) {
+  Vector factors = flat_geometric_factors(survey);
+  if (site.is_closed()) {
+    return factors.array().isNaN().select(factors, infinity);
+  }
+  const bool has_buried = survey.has_buried_electrodes();
+  std::vector<double> depths(survey.electrodes.size());
+  for (int i = 0; i < std::ssize(depths); ++i) {
+    depths[i] = survey.is_buried(i) ? site.depth_of(site.electrodes[i]) : 0;
+  }
+  for (Index i = 0; has_buried && i < factors.size(); ++i) {
+    double sum = 0;
+    double magnitude = 0;
+    for (const auto [source, receiver, sign] : PolePairs(survey.readings[i].electrodes)) {
+      const double square = (survey.electrodes[source] - survey.electrodes[receiver]).squaredNorm();
+      const double term =
+          1 / std::sqrt(square) + 1 / std::sqrt(square + 4 * depths[source] * depths[receiver]);
+      sum += sign * term;
+      magnitude += term;
+    }
+    if (!std::isnan(factors[i])) {
+      factors[i] = std::abs(sum) < 1e-10 * magnitude ? infinity : 4 * std::numbers::pi / sum;
+    }
+  }
+  return factors;
+}
+
+}  // namespace ohmlens
