@@ -15,7 +15,7 @@ def readings(n_lines: int, length: int) -> Iterator[tuple[int, ...]]:
     arrays = [
         ((0, 0), (a, 0), (a + gap, 0), (2 * a + gap, 0))
         for a in (1, 2, 3, 4)
-        for gap in range(a, 4 * a + 6)
+        for gap in range(a, 4 * a + 7)
     ]
     arrays += [((0, 0), (0, 1), (0, 1 + gap), (0, 2 + gap)) for gap in (1, 2, 3)]
     arrays += [((0, 0), (a, 0), (0, gap), (a, gap)) for a in (1, 2, 3) for gap in (1, 2, 3)]

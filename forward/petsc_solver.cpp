@@ -55,6 +55,7 @@ class PetscSolver : public LinearSolver {
   PetscSolver(SolverKind kind, const SparseMatrix& upper, const Vector& values, SolveCounts& counts,
               int max_iterations)
       : LinearSolver(counts),
+        is_direct_(kind == SolverKind::mumps),
         first_(upper.rows() * rank() / n_ranks()),
         size_(upper.rows() * (rank() + 1) / n_ranks() - first_) {
     start_petsc();
@@ -83,40 +84,63 @@ class PetscSolver : public LinearSolver {
     PC preconditioner = nullptr;
     check_petsc(KSPSetOperators(solver, matrix_.handle, matrix_.handle));
     check_petsc(KSPGetPC(solver, &preconditioner));
-    const bool is_direct = kind == SolverKind::mumps;
-    check_petsc(KSPSetType(solver, is_direct ? KSPPREONLY : KSPCG));
-    check_petsc(PCSetType(preconditioner, is_direct                ? PCCHOLESKY
+    check_petsc(KSPSetType(solver, is_direct_ ? KSPPREONLY : KSPCG));
+    check_petsc(PCSetType(preconditioner, is_direct_               ? PCCHOLESKY
                                           : kind == SolverKind::ml ? PCML
                                                                    : PCHYPRE));
     check_petsc(PCFactorSetMatSolverType(preconditioner, MATSOLVERMUMPS));
     check_petsc(PCSetFromOptions(preconditioner));
     check_petsc(KSPSetTolerances(solver, residual_tolerance, 0, PETSC_DEFAULT, max_iterations));
-    check_petsc(KSPSetErrorIfNotConverged(solver, PETSC_TRUE));
+    check_petsc(KSPSetErrorIfNotConverged(solver, is_direct_ ? PETSC_TRUE : PETSC_FALSE));
     check_petsc(KSPSetUp(solver));
   }
 
-  void solve_in_place(Block& block) const override {
-    Matrix loads = block.matrix().middleRows(first_, size_);
-    Matrix solutions = Matrix::Zero(size_, block.columns());
+  void solve_together(Matrix& loads, Matrix& solutions) const {
     Owned<Mat, MatDestroy> known;
     Owned<Mat, MatDestroy> unknown;
     for (const auto& [handle, data] :
          {std::pair(&known.handle, loads.data()), std::pair(&unknown.handle, solutions.data())}) {
       check_petsc(MatCreateDense(PETSC_COMM_WORLD, static_cast<PetscInt>(size_), PETSC_DECIDE,
-                                 PETSC_DETERMINE, static_cast<PetscInt>(block.columns()), data,
+                                 PETSC_DETERMINE, static_cast<PetscInt>(loads.cols()), data,
                                  handle));
     }
-    const PetscErrorCode code = KSPMatSolve(solver_.handle, known.handle, unknown.handle);
-    if (code == PETSC_ERR_NOT_CONVERGED) {
-      throw std::runtime_error(
-          "a linear solve did not converge; try Solver/Kind = direct or mumps");
+    check_petsc(KSPMatSolve(solver_.handle, known.handle, unknown.handle));
+  }
+
+  /// One column at a time, since KSPMatSolve does not report a column that runs out of iterations.
+  void iterate(double* load, double* solution) const {
+    Owned<Vec, VecDestroy> known;
+    Owned<Vec, VecDestroy> unknown;
+    for (const auto& [handle, data] :
+         {std::pair(&known.handle, load), std::pair(&unknown.handle, solution)}) {
+      check_petsc(VecCreateMPIWithArray(PETSC_COMM_WORLD, 1, static_cast<PetscInt>(size_),
+                                        PETSC_DETERMINE, data, handle));
     }
-    check_petsc(code);
+    check_petsc(KSPSolve(solver_.handle, known.handle, unknown.handle));
+    KSPConvergedReason reason = KSP_CONVERGED_ITERATING;
+    check_petsc(KSPGetConvergedReason(solver_.handle, &reason));
+    if (reason < 0) {
+      throw std::runtime_error(
+          fmt::format("a linear solve did not converge ({}); try Solver/Kind = direct or mumps",
+                      KSPConvergedReasons[reason]));
+    }
+  }
+
+  void solve_in_place(Block& block) const override {
+    Matrix loads = block.matrix().middleRows(first_, size_);
+    Matrix solutions = Matrix::Zero(size_, block.columns());
+    if (is_direct_) {
+      solve_together(loads, solutions);
+    }
+    for (Index column = 0; !is_direct_ && column < block.columns(); ++column) {
+      iterate(&loads(0, column), &solutions(0, column));
+    }
     block.matrix().setZero();
     block.matrix().middleRows(first_, size_) = solutions;
     sum_over_ranks(block.values());
   }
 
+  bool is_direct_;
   Index first_;
   Index size_;
   Owned<Mat, MatDestroy> matrix_;

@@ -24,7 +24,7 @@ constexpr int tile_size = tile_rows * tile_columns;
 constexpr Index parameters_per_task = BlockJacobian::run_length;  // a cache line in each row
 /// A sparse Jacobian drops a run of parameters that changes a reading by less than this share of
 /// it, when their conductivities change by a factor of e.
-constexpr double negligible_share = 5e-5;
+constexpr double negligible_share = 1e-4;
 
 struct Tiling {
   std::vector<std::pair<int, int>> corners;               // first row and column of each tile

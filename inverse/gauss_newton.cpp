@@ -13,6 +13,7 @@ namespace ohmlens {
 namespace {
 
 constexpr double target_tolerance = 0.05;
+constexpr int max_slow_steps = 3;
 constexpr double least_gain = 0.02;  // of a step that counts as progress
 
 constexpr Index least_readings_to_judge = 30;  // with fewer, no reading checks another
@@ -33,13 +34,14 @@ constexpr double max_change = 5;  // of any unknown
 class Descent : DescentState {
  public:
   Descent(const Misfit& misfit, const Smoothness& smoothness, const Vector& start,
-          const Vector& first_guess, const FitStopping& stopping, const FitObserver& observer,
-          const Continuation& continuation)
+          const Vector& first_guess, const FitStopping& stopping, Outliers outliers,
+          const FitObserver& observer, const Continuation& continuation)
       : DescentState(continuation.from.value_or(DescentState())),
         misfit_(misfit),
         smoothness_(smoothness),
         start_(start),
         stopping_(stopping),
+        outliers_(outliers),
         observer_(observer),
         keep_(continuation.keep) {
     if (!continuation.from) {
@@ -55,10 +57,10 @@ class Descent : DescentState {
     }
   }
 
-  Fit run(Outliers outliers) {
+  Fit run() {
     if (phase == Phase::all_readings) {
       const Outcome outcome = land();
-      if (outcome.status != Status::stalled || outliers == Outliers::keep || !has_outliers()) {
+      if (outcome.status != Status::stalled || outliers_ == Outliers::keep || !has_outliers()) {
         return finish(outcome);
       }
       enter(Phase::robust);
@@ -94,7 +96,7 @@ class Descent : DescentState {
       if (ratio < 1 && iterations == 0) {
         return {Status::converged, "the start model already fits the readings"};
       }
-      if (n_steps >= (at_noise_level ? 2 : 3)) {
+      if (n_steps >= (at_noise_level ? 2 : max_slow_steps)) {
         return stalled();
       }
       if (const auto outcome = forced_end(control_, iterations, stopping_)) {
@@ -108,11 +110,21 @@ class Descent : DescentState {
         return stalled();
       }
       n_steps = current_->value() > (1 - least_gain) * least_misfit ? n_steps + 1 : 0;
+      if (phase == Phase::all_readings && outliers_ == Outliers::set_aside &&
+          step->step_length < 1 && current_->value() > 0.5 * before && is_held_by_outliers()) {
+        n_steps = max_slow_steps;
+      }
       // After a step that went below the target, progress counts from there.
       least_misfit = ratio < 1 ? current_->value() : std::min(least_misfit, current_->value());
       step->chi2 = current_->chi2();
       report(*step);
     }
+  }
+
+  /// Most readings nearly fit, and further steps would only build structure for the rest.
+  bool is_held_by_outliers() const {
+    const double common = std::max(stopping_.target_chi2, robust_chi2(current_->residuals()));
+    return common < 3 * stopping_.target_chi2 && current_->value() > 3 * common && has_outliers();
   }
 
   bool has_outliers() const {
@@ -247,6 +259,7 @@ class Descent : DescentState {
   const Smoothness& smoothness_;
   const Vector& start_;
   const FitStopping& stopping_;
+  Outliers outliers_;
   const FitObserver& observer_;
   const std::function<void(const DescentState&)>& keep_;
   std::unique_ptr<MisfitEvaluation> current_;
@@ -258,8 +271,8 @@ class Descent : DescentState {
 Fit gauss_newton(const Misfit& misfit, const Smoothness& smoothness, const Vector& start,
                  const FitStopping& stopping, Outliers outliers, const FitObserver& observer,
                  const Vector& first_guess, const Continuation& continuation) {
-  return Descent(misfit, smoothness, start, first_guess, stopping, observer, continuation)
-      .run(outliers);
+  return Descent(misfit, smoothness, start, first_guess, stopping, outliers, observer, continuation)
+      .run();
 }
 
 }  // namespace ohmlens

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <map>
 #include <memory>
+#include <set>
 #include <unordered_map>
 
 #include "ohmlens/base/input_error.h"
@@ -39,9 +40,9 @@ std::string last_gmsh_error() {
 }
 
 struct GmshNodes {
-  GmshNodes() {
+  explicit GmshNodes(int dimension = -1, int entity = -1) {
     std::vector<double> parametric;
-    model::mesh::getNodes(tags, coordinates, parametric, -1, -1, false, false);
+    model::mesh::getNodes(tags, coordinates, parametric, dimension, entity, false, false);
   }
   Position operator[](std::size_t i) const { return Position(&coordinates[3 * i]); }
 
@@ -144,20 +145,18 @@ void mesh_block(const GroundBlock& block) {
                                                      : point);
   });
   model::mesh::generate(2);
-  std::vector<std::size_t> tags;
-  std::vector<double> coordinates;
-  std::vector<double> parametric;
-  model::mesh::getNodes(tags, coordinates, parametric, 2, top, true, false);
-  for (const int point : on_surface) {
-    std::vector<std::size_t> tag;
-    std::vector<double> place;
-    model::mesh::getNodes(tag, place, parametric, 0, point, false, false);
-    tags.insert(tags.end(), tag.begin(), tag.end());
-    coordinates.insert(coordinates.end(), place.begin(), place.end());
+  std::set<std::size_t> in_the_ground;
+  for (const int point : buried) {
+    in_the_ground.insert(GmshNodes(0, point).tags.at(0));
   }
-  for (std::size_t i = 0; i < tags.size(); ++i) {
-    const Position point(&coordinates[3 * i]);
-    model::mesh::setNode(tags[i], {point.x(), point.y(), block.height_at(point)}, {});
+  const GmshNodes nodes;
+  for (std::size_t i = 0; i < nodes.tags.size(); ++i) {
+    if (const Position point = nodes[i]; !in_the_ground.contains(nodes.tags[i])) {
+      const double share =
+          1 - point.z() / block.box.min().z();  // the sides stretch, the base stays
+      model::mesh::setNode(nodes.tags[i],
+                           {point.x(), point.y(), point.z() + share * block.height_at(point)}, {});
+    }
   }
   model::mesh::generate(3);
 }

@@ -22,7 +22,13 @@ ParameterCells volume_cells(const MeshRequest& request) {
     (is_buried ? block.buried : block.on_surface).push_back(place);
     reach = std::max(reach, 4 * place.norm());
   }
-  block.box = Eigen::AlignedBox3d(Position::Constant(-reach), Position(reach, reach, 0));
+  for (const auto& [x, y] :
+       {std::pair(1, 1), {1, -1}, {-1, 1}, {-1, -1}}) {  // a steep slope needs depth
+    block.box.extend(
+        Position(x * reach, y * reach,
+                 -reach - 2 * std::abs(block.height_at(Position(x * reach, y * reach, 0)))));
+  }
+  block.box.extend(Position(0, 0, 0));
   block.edge_length = [&](const Position& point) {
     const double length = request.cloud.edge_length(point, near);
     const double beyond = std::min(model.exteriorDistance(point), length / near.slope);

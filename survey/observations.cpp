@@ -90,6 +90,10 @@ void restore_signs(Observations& data, const Survey& survey, const Vector& facto
   const auto votes_of = [&](Index i) -> Votes& {
     return votes[2 * survey.readings[i].part + (factors[i] < 0 ? 1 : 0)];
   };
+  // A few odd readings are likelier to have a misplaced electrode than to show a convention.
+  const auto is_rare = [&](const Votes& kind) {
+    return 50 * kind.n_readings < factors.size() / std::ssize(votes);
+  };
   for (Index i = 0; i < factors.size(); ++i) {
     if (data.used(i) && std::isfinite(factors[i])) {
       ++votes_of(i).n_readings;
@@ -97,10 +101,17 @@ void restore_signs(Observations& data, const Survey& survey, const Vector& facto
     }
   }
   for (Index i = 0; i < factors.size(); ++i) {
-    data.values[i] *= std::isfinite(factors[i]) && votes_of(i).is_reversed() ? -1 : 1;
+    if (!std::isfinite(factors[i]) || !votes_of(i).is_reversed()) {
+      continue;
+    }
+    if (!is_rare(votes_of(i))) {
+      data.values[i] = -data.values[i];
+    } else if (data.used(i) && data.values[i] * factors[i] < 0) {
+      data.flaws[i] = Flaw::wrong_sign;
+    }
   }
   for (std::size_t kind = 0; kind < votes.size(); ++kind) {
-    if (votes[kind].is_reversed()) {
+    if (votes[kind].is_reversed() && !is_rare(votes[kind])) {
       data.notes.push_back(fmt::format(
           "{} of the {} readings{} with a {} geometric factor had the other sign, so all of these "
           "were reversed.",

@@ -14,10 +14,24 @@ namespace {
 
 using enum Quantity;
 
+/// One such as "Ortho height".
+std::optional<std::size_t> column_of_heights(const Columns& columns) {
+  for (std::size_t column = 0; column < columns.size(); ++column) {
+    for (const char* word : {"elev", "height", "altit"}) {
+      if (const Heading& heading = columns.heading(column);
+          heading.quantity == other && heading.name.find(word) != std::string::npos) {
+        return column;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 bool is_header_of_points(const Columns& columns) {
   const auto n_coordinates = std::ranges::count_if(
       std::array{x, y, z, depth, tape}, [&](Quantity quantity) { return columns.has(quantity); });
-  return n_coordinates > 1 || (n_coordinates == 1 && columns.has(label) && columns.size() < 4);
+  return n_coordinates + static_cast<int>(!columns.has(z) && column_of_heights(columns)) > 1 ||
+         (n_coordinates == 1 && columns.has(label) && columns.size() < 4);
 }
 
 void add_point(PointTable& points, const Position& position, const TextTable& table) {
@@ -32,13 +46,8 @@ void add_point(PointTable& points, const Position& position, const TextTable& ta
 
 /// A column of heights must not be lost for its name.
 void settle_heights(Columns& columns, PointTable& points) {
-  for (std::size_t column = 0; column < columns.size() && !columns.has(z); ++column) {
-    const Heading heading = columns.heading(column);
-    for (const char* word : {"elev", "height", "altit"}) {
-      if (heading.quantity == other && heading.name.find(word) != std::string::npos) {
-        columns.define(heading.name, z);
-      }
-    }
+  if (const auto column = column_of_heights(columns); column && !columns.has(z)) {
+    columns.define(columns.heading(*column).name, z);
   }
   for (std::size_t column = 0; column < columns.size() && !columns.has(z) && !columns.has(depth);
        ++column) {
