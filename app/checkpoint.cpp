@@ -1,10 +1,13 @@
 #include "ohmlens/app/checkpoint.h"
 
+#include <boost/algorithm/string/erase.hpp>
 #include <boost/crc.hpp>
 #include <nlohmann/json.hpp>
 
 #include <fstream>
+#include <sstream>
 
+#include "ohmlens/app/parameter_file.h"
 #include "ohmlens/base/input_error.h"
 
 namespace ohmlens {
@@ -62,8 +65,23 @@ std::string fingerprint_of(const Problem& problem, const Settings& settings) {
   for (const Position& vertex : problem.domain.forward_mesh.vertices) {
     std::ranges::for_each(vertex, add);
   }
-  return fmt::format("{:08x} {} {} {} {}", checksum.checksum(), valid_utf8(settings.method),
-                     settings.stopping.target_chi2, settings.set_aside_outliers, settings.seed);
+  Settings decisive;
+  const std::string defaults = boost::erase_all_copy(format_parameters(decisive), " ");
+  decisive.seed = settings.seed;
+  decisive.method = settings.method;
+  decisive.stopping.target_chi2 = settings.stopping.target_chi2;
+  decisive.set_aside_outliers = settings.set_aside_outliers;
+  decisive.reference = settings.reference;
+  decisive.sampling = settings.sampling;
+  decisive.optimizer = settings.optimizer;
+  // Only what departs from the defaults counts, so that new parameters leave old checkpoints valid.
+  std::istringstream lines(boost::erase_all_copy(format_parameters(decisive), " "));
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with("set") && defaults.find(line + '\n') == std::string::npos) {
+      checksum.process_bytes(line.data(), line.size());
+    }
+  }
+  return fmt::format("{:08x}", checksum.checksum());
 }
 
 void save(const Checkpoint& checkpoint, const std::filesystem::path& folder) {

@@ -116,6 +116,9 @@ void execute(const std::string& command, const Arguments& arguments, const std::
   if (rank() > 0 && task != "invert" && task != "simulate") {
     return;
   }
+  if (settings.resumes && task != "invert") {
+    throw InputError("only an inversion can be resumed");
+  }
   if (n_ranks() > 1 && task == "invert" && settings.optimizer.max_seconds) {
     throw InputError(
         "Optimizer/Max seconds cannot be used with MPI, since the ranks' clocks differ");

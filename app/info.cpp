@@ -53,11 +53,14 @@ Json describe_survey(Survey& survey, const Settings& settings) {
     }
   };
   note(survey.warnings);
+  bool is_closed = false;
   Vector factors = flat_geometric_factors(survey);
   factors = factors.array().isNaN().select(factors, infinity);  // until the site is known
   unless_refused([&] {
     const Site site = settle_site(survey, settings);
     note(site.notes);
+    note(site.warnings);
+    is_closed = site.is_closed();
     factors = half_space_factors(survey, site);
     adopt_factors(survey, site, factors);
   });
@@ -67,7 +70,7 @@ Json describe_survey(Survey& survey, const Settings& settings) {
   }
   if (!survey.has_values()) {
     note({"The readings have no resistances: the file can only be simulated."});
-  } else if (survey.has_positions() || survey.has(&Reading::resistance)) {
+  } else if ((survey.has_positions() && !is_closed) || survey.has(&Reading::resistance)) {
     unless_refused([&] {
       const Observations data = observations_of(survey, factors, screening);
       info["readings_used"] = data.n_used();

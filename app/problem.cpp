@@ -33,7 +33,7 @@ Problem survey_problem(Run& run) {
   Problem problem{.survey = read_survey(run), .map = logarithmic_map()};
   Survey& survey = problem.survey;
   const Site& site = problem.site.emplace(settle_site(survey, settings));
-  run.note(site.notes);
+  run.describe(site);
   if (!survey.has_values()) {
     if (!settings.has_model()) {
       throw InputError(survey.file, survey.readings[0].line,

@@ -24,7 +24,9 @@ void require_room(const Settings& settings, double bytes) {
                     "Mesh/Refinement or Mesh/Depth, split the survey, or {}",
                     1e-9 * bytes, n_ranks() > 1 ? " on each rank" : "",
                     settings.max_memory ? "Solver/Max memory" : "the limit", 1e-9 * limit,
-                    settings.solver == "auto" ? "allow more memory" : "set Solver/Kind = auto"));
+                    settings.solver == "auto"
+                        ? settings.mesh.file.empty() ? "allow more memory" : "coarsen Mesh/File"
+                        : "set Solver/Kind = auto"));
   }
 }
 

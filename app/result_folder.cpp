@@ -83,7 +83,11 @@ void ResultFolder::write(const std::map<std::string, std::string>& files) const 
   // The summary goes first and comes last, so a folder that has one holds one whole result.
   std::vector<std::string> outdated(result_files.begin(), result_files.end());
   if (files.contains("simulated.ohm")) {
-    outdated.insert(outdated.end(), {"simulated.ohm.electrodes.csv", checkpoint_file});
+    outdated.emplace_back("simulated.ohm.electrodes.csv");
+  }
+  if (files.contains("simulated.ohm") ||
+      files.contains("weights.csv")) {  // it would not go with them
+    outdated.emplace_back(checkpoint_file);
   }
   for (int piece = 0; fs::exists(folder_ / "model.pvtu") &&
                       fs::exists(folder_ / fmt::format("model.{}.vtu", piece));

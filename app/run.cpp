@@ -65,6 +65,13 @@ void Run::warn(const std::string& warning) {
   notes_.push_back(valid_utf8(warning));
 }
 
+void Run::describe(const Site& site) {
+  note(site.notes);
+  for (const std::string& warning : site.warnings) {
+    warn(warning);
+  }
+}
+
 void Run::finish(const Outcome& outcome, const nlohmann::ordered_json& figures,
                  std::map<std::string, std::string> files, const std::string& report) {
   if (rank() > 0) {

@@ -29,6 +29,7 @@ class Run {
   void note(const std::vector<std::string>& notes);
   /// The same for what even a quiet run prints.
   void warn(const std::string& warning);
+  void describe(const Site& site);
   /// Adds the seed, the version, the notes and the time to the summary, and writes it with the
   /// files and parameters.prm. `report` is then printed, with the time and the folder.
   void finish(const Outcome& outcome, const nlohmann::ordered_json& figures,

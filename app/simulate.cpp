@@ -59,7 +59,11 @@ void simulate_command(const Settings& settings) {
   }
   Survey survey = read_survey(run);
   const Site site = settle_site(survey, settings);
-  run.note(site.notes);
+  run.describe(site);
+  if (settings.geometry_type != "auto" ||
+      (site.is_closed() && (settings.geometry.surface || settings.geometry.bottom))) {
+    run.warn("simulated.ohm cannot hold the Geometry section; repeat its settings to invert it.");
+  }
   const Simulation simulation = simulate_survey(run, survey, site);
   adopt_factors(survey, site, simulation.geometric_factors);
   const Observations data =

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "ohmlens/base/types.h"
@@ -7,18 +8,22 @@
 namespace ohmlens {
 
 /// A Jacobian in runs of 16 parameters, each of which keeps only the readings that sense it, in
-/// single precision. MPI ranks hold the runs in turn, and add up their products.
+/// single precision. What the others lose is summed over a group of 8 runs, and acts on the group's
+/// mean relative change: small entries are many, and have one sign over wide regions. MPI ranks
+/// hold the groups in turn, and add up their products.
 class BlockJacobian {
  public:
   static constexpr Index run_length = 16;
 
-  BlockJacobian(Index n_readings, Index n_parameters);
+  static constexpr Index runs_per_group = 8;
+
+  /// `scales` are the values of the parameters.
+  BlockJacobian(Index n_readings, Vector scales);
 
   Index n_runs() const { return std::ssize(runs_); }
-  bool holds(Index run) const;
-  /// Keeps the rows of a run's columns whose sum of |entry| x scale is above their threshold.
-  /// Several threads may set different runs.
-  void set(Index run, const Matrix& columns, const Vector& scales, const Vector& thresholds);
+  /// Forms this rank's runs, and keeps the rows whose sum of |entry| x scale is above their
+  /// threshold.
+  void fill(const std::function<Matrix(Index)>& columns_of_run, const Vector& thresholds);
 
   Vector times(const Vector& v) const;
   Vector transpose_times(const Vector& w) const;
@@ -33,12 +38,18 @@ class BlockJacobian {
   };
 
  private:
-  template <class Kernel>
-  Vector by_runs(const Kernel& kernel) const;
+  template <class Kernel, class Dropped>
+  Vector by_runs(const Kernel& kernel, const Dropped& of_dropped) const;
+
+  void set(Index run, const Matrix& columns, const Vector& thresholds, Vector& dropped);
+  /// The first parameter of a group, and their number.
+  std::pair<Index, Index> span_of_group(Index group) const;
 
   Index n_readings_;
+  Vector scales_;
   Index n_parameters_;
   std::vector<Run> runs_;
+  std::vector<Eigen::VectorXf> dropped_;  // by group; empty where nothing is
 };
 
 }  // namespace ohmlens

@@ -169,16 +169,36 @@ class ReciprocalResponse : public Response {
     return CompactMatrix(std::move(entries));
   }
 
-  BlockJacobian in_blocks(const Tiling& tiling) const {
-    BlockJacobian blocks(readings_.size(), patches_.n_parameters());
-    const Vector thresholds = (is_sparse_ ? negligible_share : 0) * readings_.cwiseAbs();
-    parallel_for(blocks.n_runs(), [&](Index run) {
-      if (blocks.holds(run)) {
-        const Matrix columns = form_run(patches_, run, fields_, tiling);
-        blocks.set(run, columns, conductivity_.segment(run * parameters_per_task, columns.cols()),
-                   thresholds);
+  /// The negligible share, doubled until a sample of the runs stays within the limit of entries.
+  double share_to_drop(const Tiling& tiling, Index n_runs) const {
+    constexpr Index n_samples = 128;
+    constexpr int max_doublings = 8;
+    const Index stride = std::max<Index>(n_runs / n_samples, 8);
+    Matrix kept = Matrix::Zero(max_doublings, n_runs / stride);
+    parallel_for(kept.cols(), [&](Index sample) {
+      const Index run = sample * stride + stride / 2;
+      const Matrix columns = form_run(patches_, run, fields_, tiling);
+      const Vector sizes =
+          columns.cwiseAbs() * conductivity_.segment(run * parameters_per_task, columns.cols());
+      for (int doubling = 0; doubling < max_doublings; ++doubling) {
+        kept(doubling, sample) = static_cast<double>(
+            (sizes.array() > std::ldexp(negligible_share, doubling) * readings_.array().abs())
+                .count());
       }
     });
+    int doubling = 0;
+    while (doubling < max_doublings && kept.row(doubling).sum() * stride * parameters_per_task >
+                                           1.0 * max_entries_per_reading * readings_.size()) {
+      ++doubling;
+    }
+    return std::ldexp(negligible_share, doubling);
+  }
+
+  BlockJacobian in_blocks(const Tiling& tiling) const {
+    BlockJacobian blocks(readings_.size(), conductivity_);
+    const Vector thresholds =
+        (is_sparse_ ? share_to_drop(tiling, blocks.n_runs()) : 0) * readings_.cwiseAbs();
+    blocks.fill([&](Index run) { return form_run(patches_, run, fields_, tiling); }, thresholds);
     return blocks;
   }
 

@@ -26,6 +26,9 @@ class Response {
   virtual Vector normal_diagonal(const Vector& weights) = 0;
 };
 
+/// On average, in a sparse Jacobian.
+inline constexpr int max_entries_per_reading = 9'000;
+
 struct JacobianOptions {
   bool is_sparse = false;          // without the entries that hardly matter to a reading
   bool is_formed_at_once = false;  // which frees the fields, or else at its first use

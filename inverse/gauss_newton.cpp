@@ -237,6 +237,9 @@ class Descent : DescentState {
                    : infinity;
     };
     const Vector gradient = current_->gradient() + 2 * step.weight * smoothness_.times(x - start_);
+    if (misfit_.forms_jacobian_at_once()) {
+      current_.reset();  // two Jacobians would not fit
+    }
     const std::optional<double> length = armijo_search(
         objective_at, value + step.weight * smoothness_.roughness(x - start_),
         gradient.dot(step.direction),
@@ -244,6 +247,8 @@ class Descent : DescentState {
          .sufficient_decrease = 0.01,
          .max_trials = 6});
     if (!length) {
+      trial.reset();
+      current_ = current_ ? std::move(current_) : evaluate(x);
       return std::nullopt;
     }
     // The more a step had to be shortened, the more the weight is held back.

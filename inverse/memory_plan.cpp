@@ -3,15 +3,15 @@
 #include <algorithm>
 
 #include "ohmlens/forward/ranks.h"
+#include "ohmlens/forward/response.h"
 #include "ohmlens/forward/superposition.h"
 
 namespace ohmlens {
 namespace {
 
-constexpr double program_bytes = 200e6;       // the libraries
-constexpr double max_dense_bytes = 250e6;     // above it, dropping small entries pays
-constexpr double max_field_bytes = 1e9;       // more saves few solves
-constexpr double entries_per_reading = 9000;  // of a sparse Jacobian; few surveys have more
+constexpr double program_bytes = 200e6;    // the libraries
+constexpr double max_dense_bytes = 250e6;  // above it, dropping small entries pays
+constexpr double max_field_bytes = 1e9;    // more saves few solves
 constexpr Index least_fields = 8;
 constexpr Index ample_fields = 640;
 constexpr double n_lanczos_vectors = 400;
@@ -30,7 +30,7 @@ MemoryPlan plan_memory(const ForwardModel& model, const Protocol& protocol, doub
   const Index n_electrodes = std::ssize(electrodes_in(protocol));
   const double field = 8.0 * patches.n_unknowns * patches.n_wavenumbers();
   const double fixed = program_bytes + patches.entry_values.size() * 8.0 +
-                       patches.entry_row.size() * 16.0 + 8 * n_lanczos_vectors * n_parameters +
+                       patches.entry_row.size() * 32.0 + 8 * n_lanczos_vectors * n_parameters +
                        400 * n_readings + model.solver_bytes();
   const double room = max_bytes - fixed;
 
@@ -38,18 +38,20 @@ MemoryPlan plan_memory(const ForwardModel& model, const Protocol& protocol, doub
   const double dense = 4 * n_readings * n_parameters;
   const bool is_dense = dense <= max_dense_bytes;
   const double jacobian =
-      (is_dense ? dense : 4.25 * n_readings * std::min(n_parameters, entries_per_reading)) /
+      (is_dense
+           ? dense
+           : 4.25 * n_readings *
+                 (std::min(n_parameters, 1.0 * max_entries_per_reading) + n_parameters / 128)) /
       n_ranks();
   const Storage form = is_dense ? Storage::dense_jacobian : Storage::sparse_jacobian;
   if (n_electrodes <= ample_fields || n_electrodes * field <= max_field_bytes) {
     plans.push_back({form, n_electrodes, fixed + jacobian + (n_electrodes + 8) * field});
   }
-  // In parts, a trial model has its Jacobian too.
-  const double n_fitting = std::min({(room - 2 * jacobian) / field - 8, 1.0 * n_electrodes,
+  const double n_fitting = std::min({(room - jacobian) / field - 8, 1.0 * n_electrodes,
                                      std::max(1.0 * ample_fields, max_field_bytes / field)});
   if (n_fitting >= std::max(2.0 * least_fields, n_electrodes / 16.0)) {
     plans.push_back({form, static_cast<Index>(n_fitting),
-                     fixed + 2 * jacobian + (std::floor(n_fitting) + 8) * field});
+                     fixed + jacobian + (std::floor(n_fitting) + 8) * field});
   }
   // A product reads the Jacobian, or multiplies the fields of the two spans at four times the
   // speed.

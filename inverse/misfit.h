@@ -116,6 +116,8 @@ class Misfit : public Objective {
     return options_.sensitivities == Sensitivities::reciprocal &&
            plan_.storage <= Storage::sparse_jacobian;
   }
+  /// Whether it does so for every model, even one that a line search rejects.
+  bool forms_jacobian_at_once() const { return parts_ != nullptr; }
   const MemoryPlan& plan() const { return plan_; }
   const Experiment& whole() const { return *whole_; }
   const Protocol& protocol() const { return whole_->protocol; }

@@ -119,6 +119,24 @@ Domain domain_on(const ParameterCells& cells, const std::vector<int>& regions) {
   return domain;
 }
 
+/// A slip of the datum would bury the electrodes in a user's mesh, and halve their voltages.
+void refuse_covered_electrodes(const Mesh& mesh, const Site& site, const Survey& survey,
+                               double spacing, const std::string& file) {
+  std::vector<Position> above;
+  for (const int electrode : site.spread) {
+    above.emplace_back(site.electrodes[electrode] +
+                       0.1 * spacing * Position::Unit(mesh.dimension - 1));
+  }
+  const std::vector<MeshPoint> points = locate(mesh, above);
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    if (!survey.is_buried(site.spread[i]) && points[i].distance < 1e-6 * spacing) {
+      throw InputError(file, fmt::format("electrode {} lies under the top of the mesh; use one "
+                                         "datum, or if it is buried, set Geometry/Surface",
+                                         site.spread[i] + 1));
+    }
+  }
+}
+
 /// Puts a shell of small cells round each electrode, and leaves all others as they are.
 void add_shells(Domain& domain, const ElectrodeCloud& cloud) {
   Mesh& mesh = domain.forward_mesh;
@@ -194,6 +212,10 @@ Domain domain_of(const Site& site, const Survey& survey, const MeshOptions& opti
     add_shells(domain, cloud);
   }
   place_electrodes_in(domain, site, survey);
+  if (!options.file.empty() && !site.is_closed()) {
+    refuse_covered_electrodes(domain.forward_mesh, site, survey, cloud.typical_spacing(),
+                              options.file);
+  }
   if (!site.is_closed()) {
     domain.is_far = options.file.empty() ? sides_and_bottom(domain.forward_mesh)
                                          : below_ground(domain.forward_mesh, site);

@@ -14,34 +14,90 @@
 namespace ohmlens {
 namespace {
 
-/// An electrode is in a hole if another is almost plumb above or below it, or two are within 14
-/// degrees of that. Returns the top electrode of each one's hole, or -1.
-std::vector<int> tops_of_holes(const Survey& survey, std::vector<int> electrodes) {
-  constexpr double steep = 4;
-  const std::vector<Position>& places = survey.electrodes;
-  std::vector<int> tops(places.size(), -1);
-  const auto [lowest, highest] =
-      std::ranges::minmax(electrodes, {}, [&](int i) { return places[i].z(); });
-  const double reach = (places[highest].z() - places[lowest].z()) / steep;
-  const auto slant = [&](int i) {
-    return 0.8 * places[i].x() + 0.6 * places[i].y();
-  };  // along no grid
-  std::ranges::sort(electrodes, {}, slant);
-  for (const int i : electrodes) {
-    int n_steep = 0;
-    int top = i;
-    for (auto other = std::ranges::lower_bound(electrodes, slant(i) - reach, {}, slant);
-         reach > 0 && other != electrodes.end() && slant(*other) <= slant(i) + reach; ++other) {
-      const Position step = places[*other] - places[i];
-      const double run = step.head<2>().norm();
-      if (std::abs(step.z()) > steep * run) {
-        n_steep += std::abs(step.z()) > steepest_slope * run ? 2 : 1;
-        top = places[*other].z() > places[top].z() ? *other : top;
+/// Finds the electrodes near each other in plan, by their order along a direction that no grid has.
+class Neighbours {
+ public:
+  Neighbours(const std::vector<Position>& places, std::vector<int> electrodes)
+      : places_(places), order_(std::move(electrodes)) {
+    std::ranges::sort(order_, {}, [&](int i) { return slant(i); });
+  }
+
+  /// The nearest electrode that `accepts` takes, within `reach` in plan; -1 if there is none.
+  template <class Accepts>
+  int nearest(int electrode, double reach, const Accepts& accepts) const {
+    const Index start =
+        std::ranges::lower_bound(order_, slant(electrode), {}, [&](int i) { return slant(i); }) -
+        order_.begin();
+    int best = -1;
+    double least = infinity;
+    for (const Index way : {1, -1}) {
+      for (Index at = way > 0 ? start : start - 1;
+           at >= 0 && at < std::ssize(order_) &&
+           std::abs(slant(order_[at]) - slant(electrode)) <= std::min(least, reach);
+           at += way) {
+        const Position step = places_[order_[at]] - places_[electrode];
+        if (step.norm() < least && !step.isZero(0) && accepts(order_[at], step)) {
+          least = step.norm();
+          best = order_[at];
+        }
       }
     }
-    tops[i] = n_steep >= 2 ? top : -1;
+    return best;
   }
-  return tops;
+
+ private:
+  double slant(int i) const { return 0.8 * places_[i].x() + 0.6 * places_[i].y(); }
+
+  const std::vector<Position>& places_;
+  std::vector<int> order_;
+};
+
+/// Links each electrode to the next one steeply above it. A chain is a hole if it is plumb, or if
+/// it is long and ends in the ground, whereas the line goes on at the foot of a cliff. Returns the
+/// top electrode of each one's hole, or -1.
+std::vector<int> tops_of_holes(const Survey& survey, std::vector<int> electrodes) {
+  constexpr double steep = 1.3;  // 52 degrees
+  const std::vector<Position>& places = survey.electrodes;
+  const Neighbours neighbours(places, electrodes);
+  std::vector<double> distances;
+  std::vector<double> to_nearest(places.size());
+  for (const int i : electrodes) {
+    const int next = neighbours.nearest(i, infinity, [](int, const Position&) { return true; });
+    distances.push_back(to_nearest[i] = next < 0 ? 0 : (places[next] - places[i]).norm());
+  }
+  const double spacing = quantile(distances, 0.6);
+  const auto is_plumb = [](const Position& step) {
+    return step.z() > steepest_slope * step.head<2>().norm();
+  };
+  struct Chain {
+    int size = 0;
+    int bottom = -1;
+    bool is_plumb = false;
+  };
+  std::vector<Chain> chains(places.size());  // by their tops
+  std::vector<int> tops(places.size(), -1);
+  std::ranges::stable_sort(electrodes, {}, [&](int i) { return -places[i].z(); });
+  for (const int i : electrodes) {
+    const int above = neighbours.nearest(i, 3 * spacing, [&](int, const Position& step) {
+      return step.z() > std::max(0.3 * spacing, steep * step.head<2>().norm()) &&
+             (step.norm() < 1.5 * std::max(spacing, to_nearest[i]) || is_plumb(step));
+    });
+    Chain& chain = chains[tops[i] = above < 0 ? i : tops[above]];
+    chain = {chain.size + 1, i,
+             chain.is_plumb || (above >= 0 && is_plumb(places[above] - places[i]))};
+  }
+  std::vector<int> holes = tops;
+  for (const int i : electrodes) {
+    const Chain& chain = chains[tops[i]];
+    const auto goes_on = [&](int other, const Position& step) {
+      return tops[other] != tops[i] && step.norm() < 1.6 * spacing;
+    };
+    if (!chain.is_plumb &&
+        (chain.size < 4 || neighbours.nearest(chain.bottom, 1.6 * spacing, goes_on) >= 0)) {
+      holes[i] = -1;
+    }
+  }
+  return holes;
 }
 
 std::vector<Position> known_ground(const Survey& survey, const std::vector<int>& in_use) {
@@ -105,7 +161,9 @@ std::vector<std::string> settle_burial(Survey& survey, std::optional<double> sur
       throw InputError(survey.file, fmt::format("electrode {} lies above Geometry/Surface", i + 1));
     }
   }
-  if (surface && !survey.topography.empty()) {
+  if (surface && std::ranges::any_of(survey.topography, [&](const Position& point) {
+        return point.z() != *surface;
+      })) {
     throw InputError(survey.file,
                      "Geometry/Surface makes the ground level, but the survey has terrain");
   }
@@ -136,6 +194,9 @@ std::vector<std::string> settle_burial(Survey& survey, std::optional<double> sur
     }
   }
   if (!survey.has_buried_electrodes()) {
+    if (water_level) {
+      return {"No electrode lies below Geometry/Water level."};
+    }
     return {};
   }
   return {fmt::format(

@@ -38,11 +38,13 @@ void refuse_conflicting_units(const Survey& survey, const Vector& factors) {
   }
   // A wrong unit or a nominal electrode spacing gives more than this.
   if (const double ratio = median(ratios); ratio > 1.9 || ratio < 1 / 1.9) {
-    throw InputError(survey.file, survey.readings[0].line,
-                     fmt::format("resistances and positions give {:.3g} times the stored apparent "
-                                 "resistivities; state the units, as in \"u/mV\" or \"x/cm\", or "
-                                 "rename the column that is wrong",
-                                 ratio));
+    throw InputError(
+        survey.file, survey.readings[0].line,
+        fmt::format(
+            "resistances and positions give {:.3g} times the stored apparent "
+            "resistivities; state the units, as in \"u/mV\" or \"x/cm\", or "
+            "rename the column that is wrong; if the electrodes are buried, set Geometry/Surface",
+            ratio));
   }
 }
 

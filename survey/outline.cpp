@@ -76,7 +76,7 @@ bool Outline::is_evenly_set() const {
     gaps.push_back(gap_after(place) * (radii_[place] + radii_[(place + 1) % size()]));
   }
   const auto [least, most] = std::ranges::minmax(radii_);
-  return size() >= 6 && least > 0.4 * most && std::ranges::max(gaps) < 3.2 * median(gaps);
+  return size() >= 6 && least > 0.48 * most && std::ranges::max(gaps) < 3.2 * median(gaps);
 }
 
 std::vector<Position> Outline::polygon(double angle) const {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/survey/distant_poles.h"
@@ -27,7 +28,13 @@ std::string name_of(Label label) {
 
 Rows rows_by_label(const std::vector<Label>& labels, const PointTable& table) {
   const auto has_one_string = [](const std::vector<Label>& all) {
-    return std::ranges::all_of(all, [&](Label label) { return label.first == all[0].first; });
+    std::set<int> strings;
+    for (const Label& label : all) {
+      if (label.second >= 0) {
+        strings.insert(label.first);
+      }
+    }
+    return strings.size() <= 1;
   };
   const bool ignores_strings = has_one_string(labels) && has_one_string(table.labels);
   // A survey on one string may count through the several strings of its table.

@@ -167,10 +167,10 @@ bool Profile::is_flat() const {
       terrain.points, [&](const Position& point) { return point.y() == terrain.points[0].y(); });
 }
 
-bool stand_upright(Survey& survey) {
+bool stand_upright(Survey& survey, bool has_boreholes) {
   std::vector<int> line = electrodes_in_use(survey);
   take_distant_poles(line, survey.electrodes, 4);
-  if (!has_heights_in_y(survey, line)) {
+  if (!has_boreholes && !has_heights_in_y(survey, line)) {
     return false;
   }
   for (auto* points : {&survey.electrodes, &survey.topography}) {

@@ -48,8 +48,8 @@ struct NotALine : InputError {
 Profile profile_of(const Survey& survey);
 
 /// pyGIMLi keeps the heights of a profile in y and leaves z at zero. Exchanges the two in such a
-/// survey, and says whether it did.
-bool stand_upright(Survey& survey);
+/// survey, and says whether it did. Steep steps rule it out, unless it `has_boreholes`.
+bool stand_upright(Survey& survey, bool has_boreholes = false);
 
 /// The cause of an error, for terrain that passes this far from the electrodes.
 std::string mismatch_of_terrain(double distance);

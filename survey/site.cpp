@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <set>
 
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/base/statistics.h"
@@ -16,6 +17,8 @@
 
 namespace ohmlens {
 namespace {
+
+constexpr double largest_vessel = 2;  // m; the radius of a body that is surely not open ground
 
 std::vector<Position> places_of(const std::vector<int>& electrodes, const Survey& survey) {
   std::vector<Position> places(electrodes.size());
@@ -133,7 +136,7 @@ Site closed_site(const Survey& survey, Shape shape, const GeometryOptions& optio
   const auto [lowest, highest] =
       std::ranges::minmax(places, {}, [](const Position& p) { return p.z(); });
   if (!site.outline ||
-      (shape == Shape::outline && highest.z() - lowest.z() > 0.05 * site.outline->mean_radius())) {
+      (shape == Shape::outline && highest.z() - lowest.z() > site.outline->mean_radius())) {
     throw InputError(survey.file,
                      shape == Shape::outline
                          ? "the electrodes do not form one level ring, as an outline needs"
@@ -152,20 +155,51 @@ Site closed_site(const Survey& survey, Shape shape, const GeometryOptions& optio
       throw InputError(survey.file,
                        "some electrodes lie above Geometry/Surface or below Geometry/Bottom");
     }
-    site.notes.push_back(fmt::format(
-        "Geometry: a closed column from z = {:g} to {:g} m. Geometry/Bottom, Geometry/Surface and "
-        "Geometry/Type change that.",
-        bottom, site.origin.z()));
+    site.notes.push_back(
+        fmt::format("Geometry: a closed column from z = {:g} to {:g} m. Geometry/Bottom, "
+                    "Geometry/Surface, Mesh/File and "
+                    "Geometry/Type change that.",
+                    bottom, site.origin.z()));
   } else {
     site.notes.emplace_back(
         "Geometry: a ring round a long closed body (2.5D), with a smooth outline through the "
         "electrodes. Geometry/Type = volume would put them on open ground.");
+  }
+  if (!options.shape && site.outline->mean_radius() > largest_vessel) {
+    site.warnings.push_back(
+        fmt::format("The ring is {:.3g} m wide, but is taken as a closed body. For a loop on the "
+                    "ground, set Geometry/Type = volume.",
+                    2 * site.outline->mean_radius()));
   }
   take_electrodes(site, survey);
   for (Position& electrode : site.electrodes) {
     electrode.z() = shape == Shape::outline ? 0 : electrode.z();
   }
   return site;
+}
+
+/// As pyGIMLi saves a crosshole survey: a few values of x, and y below zero.
+bool may_have_depths_in_y(const Survey& survey) {
+  std::set<double> holes;
+  for (const Position& place : survey.electrodes) {
+    if (place.z() != 0 || place.y() > 0) {
+      return false;
+    }
+    holes.insert(place.x());
+  }
+  return holes.size() > 1 && 4 * holes.size() <= survey.electrodes.size();
+}
+
+bool has_cliffs(const Site& site, const Survey& survey) {
+  for (std::size_t i = 1; i < site.spread.size(); ++i) {
+    const Position step = survey.electrodes[site.spread[i]] - survey.electrodes[site.spread[i - 1]];
+    if (!survey.is_buried(site.spread[i]) && !survey.is_buried(site.spread[i - 1]) &&
+        std::abs(step.z()) > 1.5 * step.head<2>().norm() &&
+        std::abs(step.z()) > 0.003 * site.bounds().diagonal().norm()) {
+      return true;
+    }
+  }
+  return false;
 }
 
 std::optional<Shape> closed_shape(const Survey& survey, const GeometryOptions& options) {
@@ -183,11 +217,17 @@ std::optional<Shape> closed_shape(const Survey& survey, const GeometryOptions& o
   }
   const auto [lowest, highest] =
       std::ranges::minmax(places, {}, [](const Position& p) { return p.z(); });
-  if (highest.z() - lowest.z() <= 0.05 * outline->mean_radius()) {
+  const bool is_small = outline->mean_radius() <= largest_vessel;
+  std::set<double> levels;
+  std::ranges::for_each(places, [&](const Position& place) { levels.insert(place.z()); });
+  if (highest.z() - lowest.z() <=
+      (is_small && levels.size() > 2 ? 0.15 : 0.05) * outline->mean_radius()) {
     return Shape::outline;
   }
-  // A ring on terrain has one height at each place.
-  return 2 * outline->size() <= places.size() ? std::optional(Shape::column) : std::nullopt;
+  // A large ring is one of boreholes, or lies on terrain.
+  const bool is_stacked =
+      2 * outline->size() <= places.size() || 4 * levels.size() <= places.size();
+  return is_small && is_stacked ? std::optional(Shape::column) : std::nullopt;
 }
 
 }  // namespace
@@ -209,8 +249,16 @@ Site settle_site(Survey& survey, const GeometryOptions& options) {
     return closed_site(survey, *shape, options);
   }
   std::vector<std::string> notes;
-  if (shape != Shape::volume && stand_upright(survey)) {
-    notes.emplace_back("The file has no z, so its y is taken as the height.");
+  std::vector<std::string> warnings;
+  if (shape != Shape::volume &&
+      stand_upright(survey, shape == Shape::profile && may_have_depths_in_y(survey))) {
+    notes.emplace_back(
+        "z is zero throughout, so y is taken as the height. For a bent line on flat ground, set "
+        "Geometry/Type = volume.");
+  } else if (!shape && may_have_depths_in_y(survey)) {
+    warnings.emplace_back(
+        "z is zero throughout and no y is positive. If y is the depth in boreholes, set "
+        "Geometry/Type = profile.");
   }
   std::ranges::copy(settle_burial(survey, options.surface, options.water_level),
                     std::back_inserter(notes));
@@ -234,6 +282,12 @@ Site settle_site(Survey& survey, const GeometryOptions& options) {
                                                 electrode + 1));
     }
   }
+  if (has_cliffs(*site, survey)) {
+    warnings.emplace_back(
+        "The terrain between some electrodes is steeper than 55 degrees. If they are in boreholes, "
+        "set Geometry/Surface, or mark them as buried in --electrodes.");
+  }
+  site->warnings = warnings;
   site->notes.insert(site->notes.begin(), notes.begin(), notes.end());
   return std::move(*site);
 }

@@ -37,8 +37,9 @@ struct Site {
   bool is_flat = true;
   std::optional<Profile> profile;
   std::optional<Outline> outline;
-  double column_height = 0;        // its top is at z = 0
-  std::vector<std::string> notes;  // what was assumed
+  double column_height = 0;           // its top is at z = 0
+  std::vector<std::string> notes;     // what was assumed
+  std::vector<std::string> warnings;  // where that is in doubt
 
   bool is_closed() const { return shape == Shape::outline || shape == Shape::column; }
   int dimension() const { return shape == Shape::volume || shape == Shape::column ? 3 : 2; }

@@ -92,6 +92,9 @@ TEST_F(LongRuns, ResumeFromEveryStepGivesTheSameModel) {
   EXPECT_EQ(table("parts/history.csv")["chi2"], table("whole/history.csv")["chi2"]);
   EXPECT_EQ(ohmlens("invert line.ohm -o parts --resume --set 'Data/Relative error=0.1'"), 2);
   EXPECT_THAT(errors(), HasSubstr("other data"));
+  EXPECT_EQ(ohmlens("invert line.ohm -o parts --resume --set Sampling/Sources=all"), 2);
+  EXPECT_EQ(ohmlens("simulate line.ohm -o parts --resume --set Model/Layers=5"), 2);
+  expect_same_model("whole", "parts", 0);
 }
 
 TEST_F(LongRuns, ARunThatIsKilledAtAnyMomentResumesToTheSameModel) {

@@ -88,6 +88,10 @@ TEST(Terrain, SparseHeightsAreInterpolatedAlongTheTape) {
               is_refused_with("t.csv: the terrain reaches"));
 }
 
+TEST(Terrain, MayFollowARowWithoutWords) {  // a crash that the fuzzer found
+  EXPECT_EQ(parse_point_table("t", ",\n0 50\n10 56\n").positions.size(), 2U);
+}
+
 TEST(Terrain, OnAMapGivesAProfileItsOwnSlice) {
   const Profile profile =
       profile_of(draped("ubc.obs", "-50 -50 0\n50 -50 10\n-50 50 40\n50 50 50\n"));

@@ -35,6 +35,14 @@ TEST(Site, FollowsFromTheLayout) {
       {Shape::volume, 0, [](int i) { return Position(i % 12, i < 12 ? 0 : 2, 0); }},
       {Shape::volume, 0, [](int i) { return Position(std::min(i, 12), std::max(i - 12, 0), 5); }},
       {Shape::volume, 24, [](int i) { return on_ring(i / 6, 4, -1 - i % 6); }},
+      {Shape::profile, 24,
+       [](int i) { return Position((i < 12 ? 0 : 9) + 0.6 * (i % 12), 0, -1 - i % 12); }},
+      {Shape::profile, 0,
+       [](int i) {
+         return Position(i - 0.8 * std::clamp(i - 8, 0, 7), 0, std::clamp(i - 8, 0, 7));
+       }},
+      {Shape::volume, 24,
+       [](int i) -> Position { return 5 * on_ring(i / 4, 6, -0.2 * (1 + i % 4)); }},
       {Shape::outline, 0, [](int i) { return on_ring(i, 24); }},
       {Shape::column, 0, [](int i) { return on_ring(i, 8, 0.1 * (i - i % 8)); }}};
   for (std::size_t i = 0; i < layouts.size(); ++i) {
@@ -52,6 +60,10 @@ TEST(Site, FollowsItsOptions) {
   Survey ring = laid_out(24, [](int i) { return on_ring(i, 24); });
   EXPECT_EQ(settle_site(ring, {.shape = Shape::volume}).shape, Shape::volume);
   EXPECT_THAT([&] { settle_site(ring, {.shape = Shape::profile}); }, is_refused_with("no profile"));
+  Survey holes = laid_out(12, [](int i) { return Position(i < 6 ? 0 : 5, -1 - i % 6, 0); });
+  EXPECT_THAT(site_of(holes).warnings, Contains(HasSubstr("If y is the depth")));
+  const Site upright = settle_site(holes, {.shape = Shape::profile});
+  EXPECT_EQ(upright.depth_of(upright.electrodes[2]), 3);
   Survey lake = laid_out(12, [](int i) { return Position(i, 0, 10 + 0.1 * (i - 3) * (i - 8)); });
   const Site site = settle_site(lake, {.water_level = 10});
   EXPECT_EQ(std::ranges::count(lake.buried, true), 4);

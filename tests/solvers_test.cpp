@@ -122,6 +122,9 @@ TEST(UsersMesh, IsReadInEveryFormatWithItsRegions) {
   std::ranges::for_each(survey.electrodes, [](Position& place) { place.z() = 3; });
   EXPECT_THAT([&] { domain_of(site_of(survey), survey, options); },
               is_refused_with("outside the mesh"));
+  std::ranges::for_each(survey.electrodes, [](Position& place) { place.z() = -1; });
+  EXPECT_THAT([&] { domain_of(site_of(survey), survey, options); },
+              is_refused_with("under the top"));
   std::ofstream(options.file) << "Point(1) = {0, 0, 0};\n";
   EXPECT_THAT([&] { read_gmsh(options.file); }, is_refused_with("not a Gmsh mesh"));
   std::filesystem::remove(options.file);

@@ -121,7 +121,7 @@ double read_preamble(TextTable& table, PointTable& points, double& count) {
       } else {
         count = table.number(0);
       }
-    } else if (words[0].starts_with("unit")) {
+    } else if (!words.empty() && words[0].starts_with("unit")) {
       const std::string name = words.back().substr(words.back().find_last_of("=:") + 1);
       if (std::isnan(*(unit = scale_of(x, name)))) {
         table.fail(fmt::format("the unit {:?} is unknown", name));
