@@ -43,16 +43,6 @@ void set_thread_count(int count) {
   keep_blas_serial();
 }
 
-void with_threaded_blas(const std::function<void()>& job) {
-  keep_blas_serial();
-  const auto limit =
-      tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
-  openblas_set_num_threads(
-      std::min(static_cast<int>(limit), tbb::this_task_arena::max_concurrency()));
-  job();
-  openblas_set_num_threads(1);
-}
-
 void parallel_for(std::ptrdiff_t count, const std::function<void(std::ptrdiff_t)>& task) {
   keep_blas_serial();
   const auto run = [&](std::ptrdiff_t index) {

@@ -8,9 +8,6 @@ namespace ohmlens {
 /// Caps the threads of `parallel_for` (0: all cores). Either call makes OpenBLAS serial.
 void set_thread_count(int count);
 
-/// Lends the threads to OpenBLAS for one large job. Nothing else may run meanwhile.
-void with_threaded_blas(const std::function<void()>& job);
-
 /// Runs task(0) ... task(count - 1) on the thread pool. Callers split their work independently of
 /// the number of threads, so that results do not depend on it.
 void parallel_for(std::ptrdiff_t count, const std::function<void(std::ptrdiff_t)>& task);

@@ -1,4 +1,4 @@
-"""Prints the plan of a 3D survey: parallel lines of dipole-dipoles, with shorter arrays across them.
+"""Prints the plan of a 3D survey: lines of dipole-dipoles, with shorter arrays across them.
 
 Usage: large_grid.py LINES ELECTRODES_PER_LINE. There are about 50 readings for each electrode.
 """

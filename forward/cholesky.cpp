@@ -15,10 +15,6 @@ extern "C" void omp_set_max_active_levels(int levels);
 namespace ohmlens {
 namespace {
 
-/// OpenBLAS's threads wait by yielding, which on a busy machine costs small jobs more than it
-/// gains.
-constexpr double least_threaded_operations = 2e11;
-
 /// A CHOLMOD factor with its own workspace, so that threads share nothing.
 struct Factor {
   Factor() {
@@ -69,14 +65,14 @@ cholmod_sparse view_of(const SparseMatrix& upper, const double* values) {
 class CholeskySolver : public LinearSolver {
  public:
   CholeskySolver(cholmod_factor* symbolic, cholmod_sparse matrix, bool keeps_supernodes,
-                 bool uses_threads, SolveCounts& counts)
+                 SolveCounts& counts)
       : LinearSolver(counts) {
     omp_set_max_active_levels(0);  // CHOLMOD would start four threads under each of ours
     numeric_.common.final_asis = static_cast<int>(keeps_supernodes);
     numeric_.factor = cholmod_copy_factor(symbolic, &numeric_.common);
     numeric_.check();
-    const auto factorize = [&] { cholmod_factorize(&matrix, numeric_.factor, &numeric_.common); };
-    uses_threads&& keeps_supernodes ? with_threaded_blas(factorize) : factorize();
+    // On one thread: OpenBLAS's own wait by yielding, and crawl as soon as the machine is busy.
+    cholmod_factorize(&matrix, numeric_.factor, &numeric_.common);
     numeric_.check();
     cholmod_free_work(&numeric_.common);
     const cholmod_factor& factor = *numeric_.factor;
@@ -142,11 +138,10 @@ double CholeskyAnalysis::factor_bytes() const {
                               : 14 * factor_entries();
 }
 
-std::unique_ptr<LinearSolver> CholeskyAnalysis::factorize(const Vector& values, bool uses_threads,
+std::unique_ptr<LinearSolver> CholeskyAnalysis::factorize(const Vector& values,
                                                           SolveCounts& counts) const {
-  return std::make_unique<CholeskySolver>(
-      symbolic_->factor, view_of(upper_, values.data()), keeps_supernodes(),
-      uses_threads && symbolic_->common.fl > least_threaded_operations, counts);
+  return std::make_unique<CholeskySolver>(symbolic_->factor, view_of(upper_, values.data()),
+                                          keeps_supernodes(), counts);
 }
 
 }  // namespace ohmlens

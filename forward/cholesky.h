@@ -20,9 +20,8 @@ class CholeskyAnalysis {
   ~CholeskyAnalysis();
 
   /// `values` are in the order of the pattern's entries. Throws unless the matrix is positive
-  /// definite. Several threads may call this at once, unless it `uses_threads` itself.
-  std::unique_ptr<LinearSolver> factorize(const Vector& values, bool uses_threads,
-                                          SolveCounts& counts) const;
+  /// definite. Several threads may call this at once.
+  std::unique_ptr<LinearSolver> factorize(const Vector& values, SolveCounts& counts) const;
   double factor_entries() const;
   double factor_bytes() const;
 

@@ -95,9 +95,8 @@ std::unique_ptr<LinearSolver> ForwardModel::solver(Index k, const Vector& conduc
       values[places_[entry]] += conductivity[p] * patches.entry_values(entry, k);
     }
   }
-  return kind_ == SolverKind::direct
-             ? analysis_->factorize(values, patches.n_wavenumbers() == 1, counts_)
-             : petsc_solver(kind_, upper_, values, counts_);
+  return kind_ == SolverKind::direct ? analysis_->factorize(values, counts_)
+                                     : petsc_solver(kind_, upper_, values, counts_);
 }
 
 Matrix ForwardModel::electrode_potentials(const Fields& fields) const {

@@ -120,5 +120,33 @@ TEST_F(BuriedDisc, SubsetsOfTheSourcesReachTheTargetToo) {
   EXPECT_LT(error_of(fit), 0.8);
 }
 
+TEST(MemoryPlan, EveryWayThatFitsGivesTheSameMisfitAndGradient) {
+  Survey survey = grid_survey(Array::dipole_dipole, 4, 10, 4);
+  const Site site = settle_site(survey);
+  const ForwardModel model(
+      discretize_site(domain_of(site, survey, {.cell_size = 2, .refinement = 0.4}), site, survey));
+  const Protocol protocol = protocol_of(survey);
+  const Vector factors = half_space_factors(survey, site);
+  for (Index i = 0; i < factors.size(); ++i) {
+    survey.readings[i].resistance = (100.0 + i) / factors[i];
+  }
+  const Observations data = observations_of(survey, factors);
+  const Vector x = Vector::Constant(model.discretization().n_parameters(), -5);
+  const Misfit ample(model, protocol, data, logarithmic_map());
+  const auto expected = ample.point(x)->all_readings();
+  const auto limited = [&](double max_bytes) {
+    const Misfit misfit(model, protocol, data, logarithmic_map(), {.max_bytes = max_bytes});
+    const auto evaluation = misfit.point(x)->all_readings();
+    EXPECT_NEAR(evaluation->value() / expected->value(), 1, 1e-9);
+    EXPECT_TRUE(evaluation->gradient().isApprox(expected->gradient(), 1e-5));
+    return misfit.plan();
+  };
+  const MemoryPlan in_parts = limited(ample.plan().bytes - 1);
+  EXPECT_EQ(in_parts.storage, Storage::dense_jacobian);
+  EXPECT_LT(in_parts.max_fields, 40);
+  EXPECT_LT(in_parts.bytes, ample.plan().bytes);
+  EXPECT_LT(limited(0).bytes, in_parts.bytes);
+}
+
 }  // namespace
 }  // namespace ohmlens

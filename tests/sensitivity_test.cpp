@@ -118,10 +118,10 @@ TEST(Cholesky, SolvesBlocksOfEveryWidthAndRefusesAnIndefiniteMatrix) {
     const Matrix solution = normal_vector(3 * width, random).reshaped(3, width);
     Block block(3, width);
     block.matrix() = upper.selfadjointView<Eigen::Upper>() * solution;
-    analysis.factorize(values, false, counts)->solve(block);
+    analysis.factorize(values, counts)->solve(block);
     ASSERT_TRUE(block.matrix().isApprox(solution));
   }
-  EXPECT_THROW(analysis.factorize(-values, false, counts), std::runtime_error);
+  EXPECT_THROW(analysis.factorize(-values, counts), std::runtime_error);
 }
 
 }  // namespace

@@ -63,9 +63,10 @@ TEST_F(RoughVolume, PartsAndASparseJacobianGiveTheSameProducts) {
 
 TEST(Multigrid, AnUnconvergedSolveIsAnError) {
   constexpr int size = 2000;
-  std::vector<Triplet> entries{{0, 0, 2}};
+  std::vector<Triplet> entries{{0, 0, 4}};
   for (int i = 1; i < size; ++i) {
-    entries.insert(entries.end(), {{i, i, 2}, {i - 1, i, -1}});
+    entries.insert(entries.end(),
+                   {{i, i, 4}, {i - 1, i, -1}, {std::max(i - 45, 0), i, i < 45 ? 0.0 : -1.0}});
   }
   const SparseMatrix upper = sparse_matrix(size, size, entries);
   SolveCounts counts;

@@ -246,7 +246,7 @@ Survey read_named_columns(TextTable table) {
   if (!found) {
     table.fail("no header names the electrodes");
   }
-  const AmpHeader amp = read_amp_header(table, found->rows.line());
+  const AmpHeader amp = read_amp_header(std::move(table), found->rows.line());
   return ReadingTable(std::move(*found), amp).read();
 }
 
