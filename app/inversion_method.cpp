@@ -19,7 +19,8 @@ std::shared_ptr<const Misfit> misfit_of(const Problem& problem, const Settings& 
                                         Sensitivities sensitivities, bool superposes = true) {
   return std::make_shared<Misfit>(
       *problem.forward, problem.protocol, problem.fitted.data, problem.map,
-      MisfitOptions{problem.scale, sensitivities, superposes, memory_per_rank(settings)});
+      MisfitOptions{problem.scale, sensitivities, superposes,
+                    plan_memory(*problem.forward, problem.protocol, memory_per_rank(settings))});
 }
 
 std::shared_ptr<const DataTable> table_for(Run& run, const Problem& problem, const Misfit& misfit,

@@ -130,7 +130,7 @@ Misfit::Misfit(const ForwardModel& model, const Protocol& protocol, const Observ
       map_(std::move(map)),
       options_(options),
       whole_(std::make_shared<Experiment>(whole_experiment(protocol, data))),
-      plan_(plan_memory(model, protocol, options.max_bytes)) {
+      plan_(options.plan ? *options.plan : plan_memory(model, protocol)) {
   if (has_jacobian() && plan_.max_fields < std::ssize(electrodes_in(protocol))) {
     parts_ = std::make_shared<std::vector<ProtocolPart>>(
         split_by_electrodes(protocol, model.discretization(), plan_.max_fields));

@@ -31,7 +31,7 @@ struct MisfitOptions {
   Sensitivities sensitivities = Sensitivities::reciprocal;
   /// Without it every source is solved for, as published counts assume; adjoints only.
   bool superposes = true;
-  double max_bytes = infinity;  // on each rank
+  std::optional<MemoryPlan> plan;  // if none, the fastest
 };
 
 /// The misfit of one experiment at one model.

@@ -134,18 +134,22 @@ TEST(MemoryPlan, EveryWayThatFitsGivesTheSameMisfitAndGradient) {
   const Vector x = Vector::Constant(model.discretization().n_parameters(), -5);
   const Misfit ample(model, protocol, data, logarithmic_map());
   const auto expected = ample.point(x)->all_readings();
-  const auto limited = [&](double max_bytes) {
-    const Misfit misfit(model, protocol, data, logarithmic_map(), {.max_bytes = max_bytes});
+  const auto planned = [&](const MisfitOptions& options) {
+    const Misfit misfit(model, protocol, data, logarithmic_map(), options);
     const auto evaluation = misfit.point(x)->all_readings();
     EXPECT_NEAR(evaluation->value() / expected->value(), 1, 1e-9);
     EXPECT_TRUE(evaluation->gradient().isApprox(expected->gradient(), 1e-5));
     return misfit.plan();
   };
-  const MemoryPlan in_parts = limited(ample.plan().bytes - 1);
+  const MemoryPlan in_parts =
+      planned({.plan = plan_memory(model, protocol, ample.plan().bytes - 1)});
   EXPECT_EQ(in_parts.storage, Storage::dense_jacobian);
   EXPECT_LT(in_parts.max_fields, 40);
   EXPECT_LT(in_parts.bytes, ample.plan().bytes);
-  EXPECT_LT(limited(0).bytes, in_parts.bytes);
+  // On so small a case the lean ways save nothing, so they are asked for by name.
+  for (const Storage storage : {Storage::fields, Storage::nothing}) {
+    EXPECT_EQ(planned({.plan = MemoryPlan{storage, 8}}).storage, storage);
+  }
 }
 
 }  // namespace
