@@ -6,6 +6,7 @@ ohmlens_layer(app
           reference_problem.cpp resources.cpp sections.cpp simulate.cpp
           spelling.cpp survey_input.cpp
           survey_result.cpp tables.cpp true_model.cpp
+          series.cpp solution.cpp tank_input.cpp tank_problem.cpp
   PUBLIC ohmlens::inverse ohmlens::learning nlohmann_json::nlohmann_json
   PRIVATE Boost::headers CLI11::CLI11 dealii PkgConfig::cairo
           VTK::CommonCore VTK::CommonDataModel VTK::IOXML)

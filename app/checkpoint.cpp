@@ -34,7 +34,7 @@ nlohmann::json json_of(const DescentState& state) {
 
 DescentState state_in(const nlohmann::json& json) {
   DescentState state;
-  state.phase = static_cast<DescentState::Phase>(std::clamp(json.at("phase").get<int>(), 0, 2));
+  state.phase = static_cast<DescentState::Phase>(std::clamp(json.at("phase").get<int>(), 0, 4));
   json.at("round").get_to(state.round);
   json.at("steps").get_to(state.n_steps);
   json.at("iterations").get_to(state.iterations);
@@ -72,6 +72,9 @@ std::string fingerprint_of(const Problem& problem, const Settings& settings) {
   decisive.stopping.target_chi2 = settings.stopping.target_chi2;
   decisive.set_aside_outliers = settings.set_aside_outliers;
   decisive.reference = settings.reference;
+  decisive.prior = settings.prior;
+  decisive.tank = settings.tank;
+  decisive.tank.outline.clear();  // a path may be spelt in several ways, and the mesh tells
   decisive.sampling = settings.sampling;
   decisive.optimizer = settings.optimizer;
   // Only what departs from the defaults counts, so that new parameters leave old checkpoints valid.

@@ -19,6 +19,7 @@ struct Arguments {
   std::string parameter_file;
   std::vector<std::string> assignments;
   std::string output_directory;
+  std::string reference;
   std::string electrodes;
   std::string topography;
   std::string format;
@@ -45,6 +46,9 @@ void add_options(CLI::App& app, Arguments& arguments) {
       ->allow_extra_args(false);
   app.add_option("-o,--output", arguments.output_directory, "Output folder (default: NAME-result)")
       ->type_name("DIR");
+  app.add_option("--reference", arguments.reference,
+                 "An earlier survey or the uniform tank; the data are then time steps")
+      ->type_name("FILE");
   app.add_option("--electrodes", arguments.electrodes, "A table of the electrodes' positions")
       ->type_name("FILE");
   app.add_option("--topography", arguments.topography, "A table of terrain points")
@@ -89,6 +93,7 @@ Settings settings_of(const std::string& command, const Arguments& arguments,
   }
   for (const auto& [path, value] :
        {std::pair(&settings.output_directory, arguments.output_directory),
+        std::pair(&settings.data.reference, arguments.reference),
         std::pair(&settings.data.electrodes, arguments.electrodes),
         std::pair(&settings.data.topography, arguments.topography)}) {
     *path = value.empty() ? *path : value;

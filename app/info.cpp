@@ -6,6 +6,7 @@
 
 #include "ohmlens/app/commands.h"
 #include "ohmlens/app/survey_input.h"
+#include "ohmlens/app/tank_input.h"
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/survey/findings.h"
 #include "ohmlens/survey/geometric_factor.h"
@@ -88,21 +89,52 @@ Json describe_survey(Survey& survey, const Settings& settings) {
   return info;
 }
 
+Json describe_recording(const Recording& recording, const Settings& settings) {
+  const Observations data = observations_of(recording, recording.frames.col(0), settings);
+  std::vector<std::string> notes = set_aside_notes(data, recording.as_survey({}));
+  notes.insert(notes.begin(), recording.notes.begin(), recording.notes.end());
+  notes.push_back(fmt::format("{} current patterns and {} measurement patterns; frames: {}.",
+                              recording.protocol.currents.cols(),
+                              recording.protocol.measurements.cols(), recording.frames.cols()));
+  Json first = Json::object();
+  if (const double resistance = recording.frames(0, 0); std::isfinite(resistance)) {
+    first = {{"r", resistance},
+             {"voltage", resistance * recording.amplitudes[recording.protocol.readings[0].source]}};
+  }
+  return {{"format", recording.format},
+          {"electrodes", recording.protocol.currents.rows()},
+          {"readings", recording.frames.rows()},
+          {"frames", recording.frames.cols()},
+          {"first_reading", first},
+          {"readings_used", data.n_used()},
+          {"notes", notes}};
+}
+
+Json describe_input(const Settings& settings) {
+  if (is_tank(settings)) {
+    return describe_recording(
+        load_recording(settings, settings.data.first_file(), settings.patterns.voltages), settings);
+  }
+  Survey survey = load_survey(settings);
+  return describe_survey(survey, settings);
+}
+
 }  // namespace
 
 void info_command(const Settings& settings, bool as_json) {
-  Survey survey = load_survey(settings);
-  const Json info = describe_survey(survey, settings);
+  const Json info = describe_input(settings);
   if (as_json) {
     fmt::print("{}\n", info.dump(2, ' ', false, Json::error_handler_t::replace));
     return;
   }
-  fmt::print("{}: {} format, {} electrodes, {} readings.\n", survey.file, survey.format,
-             survey.electrodes.size(), survey.readings.size());
+  fmt::print("{}: {} format, {} electrodes, {} readings.\n", settings.data.first_file(),
+             info["format"].get<std::string>(), info["electrodes"].get<int>(),
+             info["readings"].get<int>());
   for (const auto& [name, value] : info["first_reading"].items()) {
-    const std::string unit = name == "r"      ? "ohm"
-                             : name == "rhoa" ? "ohm m"
-                                              : survey.polarization_unit;
+    const std::string unit = name == "r"         ? "ohm"
+                             : name == "rhoa"    ? "ohm m"
+                             : name == "voltage" ? "V"
+                                                 : info["ip_unit"].get<std::string>();
     fmt::print("First reading: {} = {:.7g}{}{}.\n", name, value.get<double>(),
                unit.empty() ? "" : " ", unit);
   }

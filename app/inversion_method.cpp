@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "ohmlens/base/input_error.h"
 #include "ohmlens/inverse/gauss_newton.h"
 #include "ohmlens/inverse/sketched_gauss_newton.h"
 #include "ohmlens/inverse/subsampled_gauss_newton.h"
@@ -53,7 +54,18 @@ InversionMethod exact(const Problem& problem, const Settings& settings) {
           [=, &problem](const Smoothness& smoothness, const FitObserver& observer,
                         const Continuation& continuation) {
             return gauss_newton(*misfit, smoothness, problem.start, settings.stopping,
-                                outliers_of(settings), observer, {}, continuation);
+                                outliers_of(settings), observer, problem.first_guess, continuation,
+                                settings.prior.kind == "blocky" ? Edges::sharp : Edges::smooth);
+          }};
+}
+
+InversionMethod level_set(const Problem& problem, const Settings& settings) {
+  const auto misfit = misfit_of(problem, settings, Sensitivities::reciprocal);
+  return {"level-set", misfit,
+          [=, &problem](const Smoothness&, const FitObserver& observer, const Continuation&) {
+            return level_set_inversion(*misfit, problem.domain.parameter_mesh,
+                                       problem.domain.n_model_cells, problem.start,
+                                       settings.prior.level_set, settings.stopping, observer);
           }};
 }
 
@@ -106,7 +118,8 @@ InversionMethod automatic(Run& run, const Problem& problem, Settings settings) {
   if (method.misfit->plan().storage == Storage::nothing) {
     return subsampled(run, problem, settings);
   }
-  if (method.misfit->plan().max_fields < std::ssize(electrodes_in(problem.protocol))) {
+  if (problem.first_guess.size() > 0 ||
+      method.misfit->plan().max_fields < std::ssize(electrodes_in(problem.protocol))) {
     return method;
   }
   std::optional<DataTable> table = table_of(method.misfit->whole(), {}, Completion::none);
@@ -135,6 +148,15 @@ InversionMethod from_the_suite(const Problem& problem, const std::string& name,
 
 InversionMethod without_changes(Run& run, const Problem& problem, const std::string& name,
                                 Settings settings) {
+  if (const std::string& kind = settings.prior.kind; kind != "smooth") {
+    if ((name != "auto" && name != "gauss-newton") ||
+        (kind == "level-set" && settings.reference.name != "none")) {
+      throw InputError(
+          fmt::format("Prior/Kind = {} needs the method gauss-newton{}", kind,
+                      kind == "blocky" ? "" : ", and a reference case has its own Level set"));
+    }
+    return (kind == "blocky" ? exact : level_set)(problem, settings);
+  }
   if (name == "auto" || name == "gauss-newton") {
     return name == "auto" ? automatic(run, problem, settings) : exact(problem, settings);
   }

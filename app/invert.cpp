@@ -1,140 +1,119 @@
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
-#include "ohmlens/app/checkpoint.h"
 #include "ohmlens/app/commands.h"
-#include "ohmlens/app/inversion_method.h"
-#include "ohmlens/app/progress.h"
-#include "ohmlens/app/survey_result.h"
-#include "ohmlens/forward/ranks.h"
+#include "ohmlens/app/series.h"
+#include "ohmlens/app/tables.h"
+#include "ohmlens/app/tank_input.h"
+#include "ohmlens/base/statistics.h"
 #include "ohmlens/inverse/appraisal.h"
+#include "ohmlens/inverse/segmentation.h"
 #include "ohmlens/inverse/synthetic.h"
 
 namespace ohmlens {
 namespace {
 
-struct Candidate {
-  const InversionMethod* method;
-  Fit fit;
-  Tally cost;
-  std::optional<double> model_error;
+/// The reference of a tank is uniform, so the problem's start is its model.
+Solution uniform_baseline(const Problem& problem) {
+  Solution baseline{};
+  baseline.fit.x = problem.start;
+  baseline.predicted = problem.uniform_readings;
+  baseline.cost = Tally::of(problem.forward->counts());
+  return baseline;
+}
 
-  /// A converged one with fewer solves, or else a closer fit.
-  bool is_better_than(const Candidate& other) const {
-    const auto rank = [](const Candidate& candidate) {
-      const bool has_converged = candidate.fit.outcome.status == Status::converged;
-      return std::pair(!has_converged,
-                       has_converged ? candidate.cost.solves : candidate.fit.misfit->chi2());
-    };
-    return rank(*this) < rank(other);
-  }
-};
+void add_tank_figures(const Problem& problem, const Fit& fit, nlohmann::ordered_json& figures) {
+  const Contacts& contacts = problem.domain.contacts;
+  const Vector impedances = contacts.film_thickness() *
+                            problem.map.conductivity(fit.x).tail(contacts.size()).cwiseInverse();
+  figures["uniform_misfit"] = problem.uniform_misfit;
+  figures["contact_impedances"] = std::vector(impedances.begin(), impedances.end());
+}
 
-/// Keeps a checkpoint after each step of exact Gauss-Newton, and with --resume starts from it.
-/// Other methods and comparisons are repeated from their seed, so theirs only marks the folder.
-Continuation continuation_of(Run& run, const Problem& problem, Progress& progress, bool is_alone) {
-  const Settings& settings = run.settings();
-  Checkpoint checkpoint{fingerprint_of(problem, settings)};
-  const std::optional<Checkpoint> earlier =
-      settings.resumes ? load_checkpoint(settings.output_directory, problem, checkpoint.fingerprint)
-                       : std::nullopt;
-  Continuation continuation;
-  if (earlier && earlier->state) {
-    run.note({fmt::format("Resumed after iteration {}.", earlier->state->iterations)});
-    progress.resume(earlier->history, earlier->cost);
-    continuation.from = earlier->state;
-  } else if (settings.resumes) {
-    run.note({"There is no step to resume from, so the run starts from the beginning."});
-  }
-  if (!on_any_rank(earlier.has_value()) && rank() == 0) {
-    save(checkpoint, settings.output_directory);
-  }
-  if (is_alone && rank() == 0) {
-    continuation.keep = [&settings, &progress,
-                         fingerprint = checkpoint.fingerprint](const DescentState& state) {
-      save({fingerprint, state, progress.cost(), progress.history_csv()},
-           settings.output_directory);
-    };
-  }
-  return continuation;
+std::string segmentation_of(const ModelView& model, const Fit& fit, int side) {
+  const auto ratio = model.fields.find("ratio");
+  const Vector logs = ratio == model.fields.end() ? Vector(model.conductivity.array().log())
+                                                  : Vector(-ratio->second.array().log());
+  return segmentation_csv(segment(
+      model.mesh,
+      fit.level_set.size() > 0 ? Vector(fit.level_set.head(logs.size()))
+                               : class_indicator(logs.array() - median({logs.begin(), logs.end()})),
+      side));
 }
 
 }  // namespace
 
 void invert_command(const Settings& settings) {
-  const std::vector<ChosenMethod> chosen =
-      parse_methods(settings.method, inversion_method_names(), settings);
+  const bool is_comparison =
+      parse_methods(settings.method, inversion_method_names(), settings).size() > 1;
   Run run(settings);
-  Problem problem =
-      settings.reference.name == "none" ? survey_problem(run) : reference_problem(run);
-  std::vector<InversionMethod> methods;
-  methods.reserve(chosen.size());
-  for (const ChosenMethod& method : chosen) {
-    methods.push_back(set_up(run, problem, method));
-  }
-  const Smoothness smoothness(problem.domain.parameter_mesh);
-  const Mesh mesh = problem.domain.model_mesh();
-  const auto conductivity_of = [&](const Fit& fit) -> Vector {
-    return problem.map.conductivity(fit.x).head(mesh.n_cells());
-  };
-
+  Problem problem = settings.reference.name != "none" ? reference_problem(run)
+                    : is_tank(settings)               ? tank_problem(run)
+                                                      : survey_problem(run);
+  const bool is_series = !problem.series.names.empty();
+  const bool has_contacts = problem.domain.contacts.size() > 0;
   const SolveCounts& counts = problem.forward->counts();
-  Progress progress(run, counts, problem.uncounted, methods.size() > 1);
-  std::optional<Candidate> best;
-  nlohmann::ordered_json all;
-  for (const InversionMethod& method : methods) {
-    progress.begin(method.label);
-    const Continuation continuation = continuation_of(run, problem, progress, methods.size() == 1);
-    Candidate candidate{&method, method.run(smoothness, std::ref(progress), continuation),
-                        progress.cost()};
-    const Status status = candidate.fit.outcome.status;
-    all.push_back({{"method", method.label},
-                   {"status", name_of(status)},
-                   {"chi2", candidate.fit.misfit->chi2()},
-                   {"iterations", candidate.fit.iterations},
-                   {"pde_solves", candidate.cost.solves},
-                   {"factorizations", candidate.cost.factorizations},
-                   {"method_seconds", progress.seconds()}});
-    if (problem.true_conductivity) {
-      all.back()["model_error"] = candidate.model_error.emplace(
-          model_error(conductivity_of(candidate.fit), *problem.true_conductivity));
-    }
-    if (!best || candidate.is_better_than(*best)) {
-      best = std::move(candidate);
-    }
-    if (status == Status::interrupted) {
-      break;
-    }
+  Progress progress(run, counts, problem.uncounted,
+                    is_series       ? "time_step"
+                    : is_comparison ? "method"
+                                    : "");
+  if (is_series) {
+    mark_folder(run, problem, progress);
+  }
+  Solution solution = !is_series     ? solve(run, problem, progress)
+                      : has_contacts ? uniform_baseline(problem)
+                                     : solve(run, problem, progress, 0);
+
+  std::map<std::string, std::string> files;
+  std::vector<Vector> models{solution.fit.x};
+  if (is_series && solution.fit.outcome.status != Status::interrupted) {
+    solution.fit.misfit.reset();
+    solution = solve_series(run, problem, solution, progress, models, files);
   }
 
-  const Fit& fit = best->fit;
-  problem.fitted.set_aside(fit.outliers, Flaw::outlier, problem.rows);
-  SurveyResult result{problem.survey, problem.rows, problem.geometric_factors,
-                      problem.fitted.for_rows(fit.misfit->predicted()), fit.outcome};
-  result.iterations = fit.iterations;
-  result.cost = best->cost;
-  result.model_error = best->model_error;
-  result.files["history.csv"] = progress.history_csv();
-  nlohmann::ordered_json figures{
-      {"method", best->method->label},
-      {"method_seconds", all[best->method - methods.data()]["method_seconds"]}};
-  if (methods.size() > 1) {
-    figures["methods"] = all;
-    result.files["convergence.png"] = convergence_png(
-        progress.curves(), 0,
-        {valid_utf8(std::filesystem::path(problem.survey.file).filename()), "χ²", "PDE solves"});
+  const Fit& fit = solution.fit;
+  const Mesh mesh = problem.domain.model_mesh();
+  for (Vector& x : models) {
+    x = problem.map.conductivity(x).head(mesh.n_cells()).eval();
   }
   const std::size_t solves = counts.solves;
-  const Vector conductivity = conductivity_of(fit);
-  result.model = {mesh,
-                  conductivity,
-                  coverage(*best->method->misfit, fit, mesh),
+  ModelView model{mesh,
+                  models.back(),
+                  coverage(*solution.misfit, fit, mesh),
                   problem.survey.electrodes,
                   problem.site,
                   problem.true_conductivity,
                   problem.domain.regions};
-  result.coverage_solves = counts.solves - solves;
-  finish(run, std::move(result), figures);
+  if (models.size() > 1) {
+    model.fields["ratio"] = models[0].cwiseQuotient(models.back());
+    files.merge(model_series(model, models, "step"));
+  }
+  problem.fitted.set_aside(fit.outliers, Flaw::outlier, problem.rows);
+  files["history.csv"] = progress.history_csv();
+  if (is_comparison && !is_series) {
+    files["convergence.png"] = convergence_png(
+        progress.curves(), 0,
+        {valid_utf8(std::filesystem::path(problem.survey.file).filename()), "χ²", "PDE solves"});
+  }
+  if (settings.segmentation > 0) {
+    files["segmentation.csv"] = segmentation_of(model, fit, settings.segmentation);
+  }
+  if (has_contacts) {
+    add_tank_figures(problem, fit, solution.figures);
+  }
+  SurveyResult result{problem.survey,
+                      problem.rows,
+                      problem.geometric_factors,
+                      problem.fitted.for_rows(solution.predicted),
+                      fit.outcome,
+                      std::move(model),
+                      fit.iterations,
+                      solution.cost,
+                      counts.solves - solves};
+  if (problem.true_conductivity) {
+    result.model_error = model_error(result.model.conductivity, *problem.true_conductivity);
+  }
+  result.files = std::move(files);
+  finish(run, std::move(result), solution.figures);
 }
 
 }  // namespace ohmlens

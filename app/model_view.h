@@ -16,7 +16,8 @@ struct ModelView {
   std::vector<Position> electrodes;  // as in the survey; a site has its own
   std::optional<Site> site;          // none: the mesh's coordinates are the user's
   std::optional<Vector> true_conductivity = {};
-  std::vector<int> regions = {};  // of a user's mesh
+  std::vector<int> regions = {};              // of a user's mesh
+  std::map<std::string, Vector> fields = {};  // further values of the cells, by name
 
   Position to_user(const Position& point) const { return site ? site->to_user(point) : point; }
 };
@@ -26,6 +27,11 @@ std::string model_vtu(const ModelView& model);
 
 /// model.pvtu and its pieces, by file name.
 std::map<std::string, std::string> model_pvtu(const ModelView& model, int n_pieces);
+
+/// NAME.N.vtu for each conductivity, with its resistivity's ratio to the first, and NAMEs.pvd.
+std::map<std::string, std::string> model_series(const ModelView& model,
+                                                const std::vector<Vector>& conductivities,
+                                                const std::string& name);
 
 /// The section or plane, or slices of a volume, coloured by resistivity.
 std::string model_png(const ModelView& model, const std::string& title);

@@ -9,6 +9,7 @@
 #include <array>
 
 #include "ohmlens/app/model_view.h"
+#include "ohmlens/base/parallel.h"
 
 namespace ohmlens {
 namespace {
@@ -37,24 +38,32 @@ void add_cell_data(vtkUnstructuredGrid& grid, const char* name, const Vector& va
   grid.GetCellData()->AddArray(array);
 }
 
-}  // namespace
+using CellData = std::vector<std::pair<std::string, Vector>>;
 
-std::string model_vtu(const ModelView& model) {
+CellData cell_data_of(const ModelView& model) {
+  CellData data{{"resistivity", model.conductivity.cwiseInverse()},
+                {"conductivity", model.conductivity},
+                {"coverage", model.coverage}};
+  data.insert(data.end(), model.fields.begin(), model.fields.end());
+  if (!model.regions.empty()) {
+    data.emplace_back("region",
+                      Eigen::Map<const Eigen::VectorXi>(model.regions.data(), model.mesh.n_cells())
+                          .cast<double>());
+  }
+  return data;
+}
+
+std::string vtu_of(const ModelView& model, const Mesh& mesh, const CellData& data) {
   const vtkNew<vtkPoints> points;
   points->SetDataTypeToDouble();  // map coordinates need it
-  for (const Position& vertex : model.mesh.vertices) {
+  for (const Position& vertex : mesh.vertices) {
     points->InsertNextPoint(model.to_user(vertex).data());
   }
   const vtkNew<vtkUnstructuredGrid> grid;
   grid->SetPoints(points);
-  add_cells(*grid, model.mesh);
-  add_cell_data(*grid, "resistivity", model.conductivity.cwiseInverse());
-  add_cell_data(*grid, "conductivity", model.conductivity);
-  add_cell_data(*grid, "coverage", model.coverage);
-  if (!model.regions.empty()) {
-    add_cell_data(*grid, "region",
-                  Eigen::Map<const Eigen::VectorXi>(model.regions.data(), model.mesh.n_cells())
-                      .cast<double>());
+  add_cells(*grid, mesh);
+  for (const auto& [name, values] : data) {
+    add_cell_data(*grid, name.c_str(), values);
   }
   grid->GetCellData()->SetActiveScalars("resistivity");
 
@@ -69,6 +78,34 @@ std::string model_vtu(const ModelView& model) {
   return writer->GetOutputString();
 }
 
+}  // namespace
+
+std::string model_vtu(const ModelView& model) {
+  return vtu_of(model, model.mesh, cell_data_of(model));
+}
+
+std::map<std::string, std::string> model_series(const ModelView& model,
+                                                const std::vector<Vector>& conductivities,
+                                                const std::string& name) {
+  std::vector<std::string> texts(conductivities.size());
+  parallel_for(std::ssize(texts), [&](Index i) {
+    const Vector& conductivity = conductivities[i];
+    texts[i] = vtu_of(model, model.mesh,
+                      {{"resistivity", conductivity.cwiseInverse()},
+                       {"conductivity", conductivity},
+                       {"coverage", model.coverage},
+                       {"ratio", conductivities[0].cwiseQuotient(conductivity)}});
+  });
+  std::map<std::string, std::string> files;
+  std::string index = "<VTKFile type=\"Collection\" version=\"0.1\"><Collection>\n";
+  for (std::size_t i = 0; i < texts.size(); ++i) {
+    files[fmt::format("{}.{}.vtu", name, i)] = std::move(texts[i]);
+    index += fmt::format("<DataSet timestep=\"{1}\" file=\"{0}.{1}.vtu\"/>\n", name, i);
+  }
+  files[name + "s.pvd"] = index + "</Collection></VTKFile>\n";
+  return files;
+}
+
 std::map<std::string, std::string> model_pvtu(const ModelView& model, int n_pieces) {
   std::map<std::string, std::string> files;
   std::string index =
@@ -76,23 +113,21 @@ std::map<std::string, std::string> model_pvtu(const ModelView& model, int n_piec
 <PPoints><PDataArray type="Float64" NumberOfComponents="3"/></PPoints>
 <PCellData Scalars="resistivity">
 )";
-  for (const std::string_view name : {"resistivity", "conductivity", "coverage", "region"}) {
-    if (name != "region" || !model.regions.empty()) {
-      index += fmt::format("<PDataArray type=\"Float64\" Name=\"{}\"/>\n", name);
-    }
+  const CellData whole = cell_data_of(model);
+  for (const auto& [name, values] : whole) {
+    index += fmt::format("<PDataArray type=\"Float64\" Name=\"{}\"/>\n", name);
   }
   index += "</PCellData>\n";
   for (int piece = 0; piece < n_pieces; ++piece) {
     const Index count = model.mesh.n_cells();
     std::vector<int> cells = first_numbers(static_cast<int>(count * (piece + 1) / n_pieces));
     cells.erase(cells.begin(), cells.begin() + count * piece / n_pieces);
-    ModelView part{submesh(model.mesh, cells), model.conductivity(cells), model.coverage(cells)};
-    part.site = model.site;
-    for (std::size_t i = 0; i < cells.size() && !model.regions.empty(); ++i) {
-      part.regions.push_back(model.regions[cells[i]]);
+    CellData part;
+    for (const auto& [name, values] : whole) {
+      part.emplace_back(name, values(cells));
     }
     const std::string name = fmt::format("model.{}.vtu", piece);
-    files[name] = model_vtu(part);
+    files[name] = vtu_of(model, submesh(model.mesh, cells), part);
     index += fmt::format("<Piece Source=\"{}\"/>\n", name);
   }
   files["model.pvtu"] = index + "</PUnstructuredGrid></VTKFile>\n";

@@ -15,6 +15,10 @@ std::vector<Parameter> parameter_table(Settings& settings) {
   using Text = Parameter::Text;
   using Path = Parameter::Path;
   DataSettings& data = settings.data;
+  TankSettings& tank = settings.tank;
+  RecordingOptions& patterns = settings.patterns;
+  SeriesSettings& series = settings.series;
+  PriorSettings& prior = settings.prior;
   ReferenceSettings& reference = settings.reference;
   SamplingSettings& sampling = settings.sampling;
   FitSettings& fit = settings.fit;
@@ -29,6 +33,9 @@ std::vector<Parameter> parameter_table(Settings& settings) {
       {"Data/File", Parameter::Paths{&data.files},
        "The survey in any known format, or several files between commas that make one survey. For "
        "`fit`, a LIBSVM file."},
+      {"Data/Reference", Path{&data.reference},
+       "An earlier survey, or the voltages of the uniform tank. Each file or frame of Data/File is "
+       "then a time step, in the order given."},
       {"Data/Electrodes", Path{&data.electrodes},
        "A table of x, y and z, and perhaps label, buried and remote, that gives or replaces the "
        "positions."},
@@ -41,7 +48,11 @@ std::vector<Parameter> parameter_table(Settings& settings) {
        "horizontal."},
       {"Data/Relative error", Number{&data.relative_error, 0, 1},
        "A fraction that replaces all other errors. With 0 they come from the file or from its "
-       "reciprocals, and else are 3%, plus 100 microvolts where the current is known."},
+       "reciprocals, and else are 3%, plus 100 microvolts where the current is known. In a tank "
+       "they are 1%, or 0.2% against a reference."},
+      {"Data/Error floor", Optional{&data.error_floor, 0, 1, "auto"},
+       "In a tank: the fraction of the largest reading that is added to every error. auto is "
+       "0.001, or 0.0002 against a reference."},
       {"Data/Max error", Optional{&data.max_error, 0, 1, "none"},
        "Sets aside the readings whose stated error, stacking scatter or reciprocal difference is "
        "above this fraction."},
@@ -49,6 +60,69 @@ std::vector<Parameter> parameter_table(Settings& settings) {
        "Sets aside the readings whose factor is larger than this in size, in m."},
       {"Data/Exclude electrodes", Text{&data.excluded_electrodes},
        "Sets aside the readings on these electrodes, numbered as in predicted.csv: `3, 17-20`."},
+
+      {"Tank/Radius", Number{&tank.shape.radius, 0, 1e4},
+       "Of a round tank about the origin, in m. A tank has complete electrodes, whose contact "
+       "impedances are fitted."},
+      {"Tank/Outline", Path{&tank.outline},
+       "Instead: a table of x and y round a wall of any shape. With neither, the wall passes "
+       "through Data/Electrodes, unless Mesh/File is set."},
+      {"Tank/Height", Number{&tank.shape.height, 0, 1e4},
+       "Of the water, in m. 0 is 1 m for a plane tank."},
+      {"Tank/Electrodes", Integer{&tank.n_electrodes, 0, max_tank_electrodes},
+       "Their number in all. 0 takes it from the patterns, Data/Electrodes or Mesh/File."},
+      {"Tank/Electrode width", Number{&tank.shape.electrode_width, 0, 1e4},
+       "Along the wall, in m. 0 is half of the spacing."},
+      {"Tank/Electrode height", Number{&tank.shape.electrode_height, 0, 1e4},
+       "In 3D, in m. 0 is the width."},
+      {"Tank/Rings", Text{&tank.rings},
+       "The heights of the rings of electrodes above the floor, as in `0.05, 0.1`, which makes the "
+       "tank 3D. If empty, the electrodes span the water and the problem is plane."},
+      {"Tank/First angle", Number{&tank.shape.first_angle, -360, 360},
+       "Of the first electrode of a ring, in degrees from the x axis; 90 is at the top."},
+      {"Tank/Direction", Text{&tank.direction, "anticlockwise|clockwise"},
+       "In which the evenly spaced electrodes are numbered, seen from above."},
+      {"Tank/Calibrate", &tank.calibrates,
+       "Whether the reference, which must then be uniform, also gives the true amplitude of each "
+       "pattern and the gain of each channel."},
+      {"Tank/Contact impedance", Text{&tank.contact_impedance},
+       "Of a simulation, in ohm m^2: one for all electrodes, or one for each. If empty, that of "
+       "water a twentieth of an electrode thick."},
+
+      {"Patterns/Currents", Text{&patterns.currents.name},
+       "adjacent, opposite, skip N, trigonometric, or a MAT variable of electrodes x patterns. "
+       "auto looks for Inj, Injref, CurrentPattern or currents."},
+      {"Patterns/Currents file", Path{&patterns.currents.file},
+       "A text matrix or MAT file of them, if they are not beside the voltages."},
+      {"Patterns/Measurements", Text{&patterns.measurements.name},
+       "The same, or `electrodes` for each one against the mean. auto looks for Mpat, MeasPattern "
+       "or measurements."},
+      {"Patterns/Measurements file", Path{&patterns.measurements.file}, "As for the currents."},
+      {"Patterns/Voltages", Text{&patterns.voltages},
+       "The MAT variable. auto looks for Uel, Uelref, voltages or the only one."},
+      {"Patterns/Reference voltages", Text{&settings.reference_voltages},
+       "The same in Data/Reference or, without that, in the data's own file. Several frames are "
+       "averaged."},
+      {"Patterns/Rotating", &patterns.rotates,
+       "Whether the measurements of each pattern start at its source, rather than at the first."},
+      {"Patterns/Use driven", &patterns.uses_driven,
+       "Whether readings on the electrodes that carry the current are fitted."},
+      {"Patterns/Current unit", Number{&patterns.current_unit, 1e-15, 1e6},
+       "The amperes that an entry of 1 in a pattern stands for."},
+      {"Patterns/Voltage unit", Number{&patterns.voltage_unit, 1e-15, 1e6},
+       "The volts that a value of 1 stands for."},
+
+      {"Series/Comparison", Text{&series.comparison, "auto|difference|ratio"},
+       "Whether the reference's misfit is subtracted from each step or divided out. auto is "
+       "difference in a tank, and else ratio."},
+      {"Series/Imaging", Text{&series.imaging, "nonlinear|one-step"},
+       "one-step applies one reconstruction matrix, made at the reference, to every step."},
+      {"Series/Memory", Number{&series.memory, 0, 1},
+       "Regularization in time: each step is kept close to the reference (0), to the step before "
+       "it (1), or to a mean of the two."},
+      {"Series/Change error", Number{&series.change_error, 0, 1},
+       "In a tank: the fraction of a reading's change since the reference that is added to its "
+       "error."},
 
       {"Model/Layers", Text{&settings.layers},
        "The true model of a synthetic run, as resistivity:thickness in ohm m and m from the top, "
@@ -103,6 +177,17 @@ std::vector<Parameter> parameter_table(Settings& settings) {
        "first of direct, mumps and hypre that fits."},
       {"Solver/Max memory", Optional{&settings.max_memory, 0.01, 1e6, "auto"},
        "In GB on each rank. auto is 85% of the rank's share of the machine."},
+
+      {"Prior/Kind", Text{&prior.kind, "smooth|blocky|level-set"},
+       "The smoothest model that fits, that of least total variation, or bodies of a resistive and "
+       "a conductive phase in a uniform background."},
+      {"Prior/Resistive phase", Number{&prior.level_set.resistive, 1e-4, 0.95},
+       "Of a level set: about its conductivity over that of the background."},
+      {"Prior/Conductive phase", Number{&prior.level_set.conductive, 1.05, 1e4},
+       "The same for the other phase."},
+      {"Prior/Shape size", Number{&prior.level_set.size, 0, 1e6},
+       "The correlation length of a level set, in m; about the radius of a small body. 0 is a "
+       "tenth of the model's diagonal."},
 
       {"Inversion/Method", Text{&settings.method},
        "gauss-newton, sketched-gauss-newton, subsampled-gauss-newton, vanilla-gauss-newton, or an "
@@ -227,6 +312,8 @@ std::vector<Parameter> parameter_table(Settings& settings) {
       {"Output/Directory", Path{&settings.output_directory},
        "If empty, NAME-result in the current folder, after the data file or, for `run`, the "
        "parameter file."},
+      {"Output/Segmentation", Integer{&settings.segmentation, 0, 4096},
+       "The pixels along each side of segmentation.csv; 0 writes none."},
       {"Output/Overwrite", &settings.overwrite, "Whether an earlier result may be replaced."},
       {"Output/Resume", &settings.resumes,
        "Whether to go on from the checkpoint in the folder, if there is one."},

@@ -65,6 +65,7 @@ Problem survey_problem(Run& run) {
   problem.fitted = DistinctReadings(survey, problem.rows);
   problem.protocol = protocol_of(problem.fitted.survey);
   run.note(problem.fitted.data.notes);
+  problem.roughness = roughness_of(problem.domain.parameter_mesh);
   problem.start =
       Vector::Constant(problem.domain.parameter_mesh.n_cells(),
                        std::log(median_conductivity(problem.rows, problem.geometric_factors)));

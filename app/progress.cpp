@@ -15,21 +15,21 @@ std::string or_blank(double value) { return std::isnan(value) ? "" : fmt::format
 }  // namespace
 
 Progress::Progress(const Run& run, const SolveCounts& counts, const Tally& uncounted,
-                   bool is_comparison)
+                   const std::string& last_column)
     : run_(run),
       counts_(counts),
       set_up_(Tally::of(counts) - uncounted),
-      is_comparison_(is_comparison),
+      has_labels_(!last_column.empty()),
       history_(
           "iteration,chi2,chi2_exact,weight,step,cg_iterations,sources,pde_solves,factorizations,"
           "seconds" +
-          method_field("method", is_comparison) + "\n") {}
+          method_field(last_column, has_labels_) + "\n") {}
 
-void Progress::begin(const std::string& method) {
+void Progress::begin(const std::string& title, const std::string& label) {
   start_ = Tally::of(counts_) - set_up_;
   start_seconds_ = run_.seconds();
-  curves_.push_back({method});
-  run_.say(method +
+  curves_.push_back({label});
+  run_.say(title +
            "\niteration        chi2     weight    step     CG  sources  PDE solves  seconds");
 }
 
@@ -69,7 +69,7 @@ Control Progress::operator()(const FitIteration& iteration) {
                        or_blank(step), cg_iterations, n_sources, solves, seconds(), time_left()));
   history_ += fmt::format("{},{:.9g},{:d},{:.6g},{:.6g},{},{},{},{},{:.4f}{}\n", index, chi2,
                           is_exact, weight, step, cg_iterations, n_sources, solves, factorizations,
-                          seconds(), method_field(curves_.back().label, is_comparison_));
+                          seconds(), method_field(curves_.back().label, has_labels_));
   return on_any_rank(interrupt_.control() == Control::stop) ? Control::stop : Control::proceed;
 }
 

@@ -10,10 +10,12 @@ namespace ohmlens {
 /// Prints a table row for each iteration of each method, and keeps it for history.csv.
 class Progress {
  public:
-  /// What has been counted so far, less `uncounted`, belongs to every method.
-  Progress(const Run& run, const SolveCounts& counts, const Tally& uncounted, bool is_comparison);
+  /// What has been counted so far, less `uncounted`, belongs to every method. Where there are
+  /// several fits, the history's `last_column` tells them apart.
+  Progress(const Run& run, const SolveCounts& counts, const Tally& uncounted,
+           const std::string& last_column);
 
-  void begin(const std::string& method);
+  void begin(const std::string& title, const std::string& label);
   /// Takes over the rows and the counts of the run that is resumed.
   void resume(const std::string& history, const Tally& cost);
   Control operator()(const FitIteration& iteration);
@@ -29,7 +31,7 @@ class Progress {
   const Run& run_;
   const SolveCounts& counts_;
   Tally set_up_;
-  bool is_comparison_;
+  bool has_labels_;
   Tally start_;
   double start_seconds_ = 0;
   std::string history_;

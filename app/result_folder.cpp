@@ -16,10 +16,22 @@ namespace fs = std::filesystem;
 
 constexpr auto summary = "summary.json";
 /// Not simulated.ohm: it is the input of later runs, so an inversion in the same folder keeps it.
-constexpr std::array result_files{summary,         "model.vtu",     "model.csv",
-                                  "model.png",     "predicted.csv", "apparent.csv",
-                                  "history.csv",   "weights.csv",   "convergence.png",
-                                  "set_aside.csv", "model.pvtu",    "parameters.prm"};
+constexpr std::array result_files{
+    summary,        "model.vtu",      "model.csv",        "model.png",       "predicted.csv",
+    "apparent.csv", "history.csv",    "weights.csv",      "convergence.png", "set_aside.csv",
+    "model.pvtu",   "parameters.prm", "segmentation.csv", "steps.pvd"};
+
+/// Files with a number between two texts, and the file that tells that they are a result's.
+struct Family {
+  const char* index;
+  const char* before;
+  const char* after;
+  int first;
+};
+
+constexpr std::array families{Family{"model.pvtu", "model.", ".vtu", 0},
+                              Family{"steps.pvd", "step.", ".vtu", 0},
+                              Family{"steps.pvd", "predicted.", ".csv", 1}};
 
 void write_file(const fs::path& path, const std::string& contents) {
   std::ofstream stream(path, std::ios::binary);
@@ -85,14 +97,16 @@ void ResultFolder::write(const std::map<std::string, std::string>& files) const 
   if (files.contains("simulated.ohm")) {
     outdated.emplace_back("simulated.ohm.electrodes.csv");
   }
-  if (files.contains("simulated.ohm") ||
+  if (files.contains("simulated.ohm") || files.contains("simulated.txt") ||
       files.contains("weights.csv")) {  // it would not go with them
     outdated.emplace_back(checkpoint_file);
   }
-  for (int piece = 0; fs::exists(folder_ / "model.pvtu") &&
-                      fs::exists(folder_ / fmt::format("model.{}.vtu", piece));
-       ++piece) {
-    outdated.push_back(fmt::format("model.{}.vtu", piece));
+  for (const auto& [index, before, after, first] : families) {
+    for (int number = first; fs::exists(folder_ / index) &&
+                             fs::exists(folder_ / fmt::format("{}{}{}", before, number, after));
+         ++number) {
+      outdated.push_back(fmt::format("{}{}{}", before, number, after));
+    }
   }
   replace_files(folder_, files, outdated, summary);
 }

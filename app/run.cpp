@@ -6,6 +6,7 @@
 #include <array>
 
 #include "ohmlens/app/parameter_file.h"
+#include "ohmlens/app/parameter_table.h"
 #include "ohmlens/forward/ranks.h"
 
 namespace ohmlens {
@@ -17,9 +18,11 @@ Settings for_repetition(Settings settings) {
     path = path.empty() ? path : std::filesystem::absolute(path).string();
   };
   std::ranges::for_each(settings.data.files, make_absolute);
-  make_absolute(settings.data.electrodes);
-  make_absolute(settings.data.topography);
-  make_absolute(settings.mesh.file);
+  for (const Parameter& parameter : parameter_table(settings)) {
+    if (const auto* path = std::get_if<Parameter::Path>(&parameter.target)) {
+      make_absolute(*path->value);
+    }
+  }
   settings.output_directory.clear();
   settings.overwrite = settings.resumes = false;
   return settings;
@@ -53,8 +56,10 @@ void Run::say(const std::string& line) const {
 
 void Run::note(const std::vector<std::string>& notes) {
   for (const std::string& note : notes) {
-    say(note);
-    notes_.push_back(valid_utf8(note));
+    if (std::ranges::count(notes_, valid_utf8(note)) == 0) {  // time steps repeat theirs
+      say(note);
+      notes_.push_back(valid_utf8(note));
+    }
   }
 }
 

@@ -6,22 +6,49 @@
 #include <vector>
 
 #include "ohmlens/inverse/fit.h"
+#include "ohmlens/inverse/level_set.h"
 #include "ohmlens/meshes/site_domain.h"
+#include "ohmlens/survey/recording.h"
+#include "ohmlens/survey/tank.h"
 
 namespace ohmlens {
 
 struct DataSettings {
   std::vector<std::string> files;
+  std::string reference;
   std::string electrodes;
   std::string topography;
   std::string distances = "auto";
   double relative_error = 0;
+  std::optional<double> error_floor;
   std::optional<double> max_error;
   std::optional<double> max_factor;
   std::string excluded_electrodes;
 
   /// Empty without a file.
   std::string first_file() const { return files.empty() ? "" : files[0]; }
+};
+
+struct TankSettings {
+  TankOptions shape;
+  int n_electrodes = 0;
+  std::string outline;
+  std::string rings;
+  std::string direction = "anticlockwise";
+  std::string contact_impedance;
+  bool calibrates = false;
+};
+
+struct SeriesSettings {
+  std::string comparison = "auto";
+  std::string imaging = "nonlinear";
+  double memory = 0;
+  double change_error = 0.02;
+};
+
+struct PriorSettings {
+  std::string kind = "smooth";
+  LevelSetOptions level_set;
 };
 
 struct ReferenceSettings {
@@ -94,6 +121,11 @@ struct Settings {
   int threads = 0;
 
   DataSettings data;
+  TankSettings tank;
+  RecordingOptions patterns;
+  std::string reference_voltages = "auto";
+  SeriesSettings series;
+  PriorSettings prior;
 
   std::string layers;
   std::string conductivity;
@@ -117,6 +149,7 @@ struct Settings {
   OptimizerSettings optimizer;
 
   std::string output_directory;
+  int segmentation = 0;
   bool overwrite = false;
   bool resumes = false;
   bool quiet = false;

@@ -7,6 +7,7 @@
 #include "ohmlens/app/simulation.h"
 #include "ohmlens/app/survey_input.h"
 #include "ohmlens/app/survey_result.h"
+#include "ohmlens/app/tank_input.h"
 #include "ohmlens/app/true_model.h"
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/forward/site_forward.h"
@@ -15,6 +16,40 @@
 #include "ohmlens/survey/formats/writers.h"
 
 namespace ohmlens {
+namespace {
+
+void finish_simulation(Run& run, SurveyResult result, const GroundModel& ground,
+                       const std::optional<Site>& site) {
+  const Mesh mesh = ground.domain.model_mesh();
+  result.outcome = {Status::converged, "the readings were simulated"};
+  result.model = {mesh, ground.conductivity.head(mesh.n_cells()),
+                  Vector::Constant(mesh.n_cells(), missing), result.survey.electrodes, site};
+  finish(run, std::move(result), nlohmann::ordered_json::object());
+}
+
+void write_tank_simulation(Run& run) {
+  const Settings& settings = run.settings();
+  const Recording recording =
+      load_recording(settings, settings.data.first_file(), settings.patterns.voltages);
+  const Domain domain = tank_domain(settings, static_cast<int>(recording.protocol.currents.rows()));
+  const TankSimulation simulation = simulate_tank(run, recording, domain);
+  const Survey survey = recording.as_survey(domain.contacts.centres());
+  const Observations data = observations_of(
+      recording, recording.frames.size() > 0 ? Vector(recording.frames.col(0)) : simulation.noisy,
+      settings);
+  const Vector no_factors;
+  SurveyResult result{survey, data, no_factors, simulation.readings};
+  result.cost = simulation.cost;
+  std::string& voltages = result.files["simulated.txt"];
+  for (Index i = 0; i < simulation.noisy.size(); ++i) {
+    const double amplitude = recording.amplitudes[recording.protocol.readings[i].source];
+    voltages +=
+        fmt::format("{:.10g}\n", simulation.noisy[i] * amplitude / settings.patterns.voltage_unit);
+  }
+  finish_simulation(run, std::move(result), simulation.ground, std::nullopt);
+}
+
+}  // namespace
 
 Simulation simulate_survey(Run& run, const Survey& survey, const Site& site) {
   const Settings& settings = run.settings();
@@ -52,10 +87,17 @@ void simulate_command(const Settings& settings) {
     throw InputError("a reference case makes its own readings; invert it instead");
   }
   for (const std::string& file : settings.data.files) {
-    if (std::error_code ignored; std::filesystem::equivalent(
-            file, std::filesystem::path(settings.output_directory) / "simulated.ohm", ignored)) {
-      throw InputError(file, "the result would replace this survey; choose another folder with -o");
+    for (const char* name : {"simulated.ohm", "simulated.txt"}) {
+      if (std::error_code ignored; std::filesystem::equivalent(
+              file, std::filesystem::path(settings.output_directory) / name, ignored)) {
+        throw InputError(file,
+                         "the result would replace this survey; choose another folder with -o");
+      }
     }
+  }
+  if (is_tank(settings)) {
+    write_tank_simulation(run);
+    return;
   }
   Survey survey = read_survey(run);
   const Site site = settle_site(survey, settings);
@@ -69,21 +111,14 @@ void simulate_command(const Settings& settings) {
   const Observations data =
       observations_of(survey.has_values() ? survey : simulation.survey,
                       simulation.geometric_factors, screening_of(settings, survey));
-  const Mesh mesh = simulation.ground.domain.model_mesh();
-  const Outcome outcome{Status::converged, "the readings were simulated"};
-  SurveyResult result{survey, data, simulation.geometric_factors, simulation.readings, outcome};
-  result.model = {mesh,
-                  simulation.ground.conductivity.head(mesh.n_cells()),
-                  Vector::Constant(mesh.n_cells(), missing),
-                  {},
-                  site};
+  SurveyResult result{survey, data, simulation.geometric_factors, simulation.readings};
   result.cost = {simulation.pde_solves, simulation.factorizations};
   result.files["simulated.ohm"] = format_unified(simulation.survey);
   if (survey.has_buried_electrodes()) {
     result.files[fmt::format("simulated.ohm{}", electrodes_suffix)] =
         format_electrodes(survey, false);
   }
-  finish(run, std::move(result), nlohmann::ordered_json::object());
+  finish_simulation(run, std::move(result), simulation.ground, site);
 }
 
 }  // namespace ohmlens

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "ohmlens/app/run.h"
+#include "ohmlens/forward/linear_solver.h"
 #include "ohmlens/meshes/ground.h"
+#include "ohmlens/survey/recording.h"
 
 namespace ohmlens {
 
@@ -13,6 +15,16 @@ struct Simulation {
   std::size_t pde_solves;
   std::size_t factorizations;
 };
+
+struct TankSimulation {
+  GroundModel ground;
+  Vector readings;  // without noise
+  Vector noisy;
+  Tally cost;
+};
+
+/// The readings of a recording's patterns over Model/Conductivity.
+TankSimulation simulate_tank(Run& run, const Recording& recording, const Domain& domain);
 
 /// The readings of a survey over the true model of the settings.
 Simulation simulate_survey(Run& run, const Survey& survey, const Site& site);

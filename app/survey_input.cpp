@@ -3,12 +3,11 @@
 #include <cmath>
 
 #include "ohmlens/base/input_error.h"
+#include "ohmlens/survey/formats/number_arrays.h"
 #include "ohmlens/survey/formats/text_table.h"
 
 namespace ohmlens {
-namespace {
 
-/// "3, 17-20"
 std::vector<int> parse_electrodes(const std::string& text, std::size_t count) {
   std::vector<int> electrodes;
   for (const std::string& word : lower_case_words(text)) {
@@ -29,10 +28,13 @@ std::vector<int> parse_electrodes(const std::string& text, std::size_t count) {
   return electrodes;
 }
 
-}  // namespace
-
 Survey load_survey(const Settings& settings) {
   const DataSettings& data = settings.data;
+  for (const std::string& file : data.files) {
+    if (is_mat_file(file)) {
+      throw InputError(file, "a MAT file holds the voltages of a tank, which make no survey");
+    }
+  }
   return load_survey(SurveySource{
       data.files, data.electrodes, data.topography,
       data.distances == "auto" ? std::nullopt : std::optional(data.distances == "tape")});

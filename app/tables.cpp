@@ -71,12 +71,30 @@ std::string apparent_csv(const Survey& survey, const Observations& data, const V
   return text;
 }
 
+std::string segmentation_csv(const Eigen::MatrixXi& classes) {
+  std::string text;
+  for (const auto& row : classes.rowwise()) {
+    for (const int pixel : row) {
+      text += {static_cast<char>('0' + pixel), ','};
+    }
+    text.back() = '\n';
+  }
+  return text;
+}
+
 std::string model_csv(const ModelView& model) {
-  std::string text = "x,y,z,size,resistivity,coverage\n";
+  std::string text = "x,y,z,size,resistivity,coverage";
+  for (const auto& [name, values] : model.fields) {
+    text += "," + name;
+  }
+  text += '\n';
   for (int cell = 0; cell < model.mesh.n_cells(); ++cell) {
     const Position centre = model.to_user(model.mesh.centre(cell));
     append(text, {centre.x(), centre.y(), centre.z()}, 12);  // map coordinates need them
     append(text, {model.mesh.size(cell), 1 / model.conductivity[cell], model.coverage[cell]});
+    for (const auto& [name, values] : model.fields) {
+      append(text, {values[cell]});
+    }
     text.back() = '\n';
   }
   return text;

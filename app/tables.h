@@ -13,6 +13,9 @@ std::string predicted_csv(const Survey& survey, const Observations& data, const 
 std::string apparent_csv(const Survey& survey, const Observations& data, const Vector& predicted,
                          const Vector& factors);
 
+/// A row of digits for each row of pixels, with no header.
+std::string segmentation_csv(const Eigen::MatrixXi& classes);
+
 /// The readings that are not used, each with its place in the files and its reason.
 std::string set_aside_csv(const Survey& survey, const Observations& data);
 

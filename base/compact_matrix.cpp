@@ -99,4 +99,34 @@ Vector CompactMatrix::normal_diagonal(const Vector& weights) const {
   });
 }
 
+Vector CompactMatrix::combined_normal_diagonal(const SparseMatrix& combinations,
+                                               const Vector& weights) const {
+  const Eigen::SparseMatrix<double, Eigen::RowMajor> by_rows = combinations;
+  Vector diagonal(entries_.cols());
+  parallel_ranges(entries_.cols(), 64, [&](Index begin, Index end) {
+    const RowMatrix columns =
+        by_rows * RowMatrix(entries_.middleCols(begin, end - begin).cast<double>());
+    diagonal.segment(begin, end - begin) = columns.cwiseAbs2().transpose() * weights;
+  });
+  return diagonal;
+}
+
+Matrix CompactMatrix::times_columns(const Matrix& v) const {
+  Matrix product(entries_.rows(), v.cols());
+  parallel_ranges(entries_.rows(), 128, [&](Index begin, Index end) {
+    product.middleRows(begin, end - begin).noalias() =
+        RowMatrix(entries_.middleRows(begin, end - begin).cast<double>()) * v;
+  });
+  return product;
+}
+
+Matrix CompactMatrix::transpose_times_columns(const Matrix& w) const {
+  Matrix product(entries_.cols(), w.cols());
+  parallel_ranges(entries_.cols(), 256, [&](Index begin, Index end) {
+    product.middleRows(begin, end - begin).noalias() =
+        RowMatrix(entries_.middleCols(begin, end - begin).cast<double>()).transpose() * w;
+  });
+  return product;
+}
+
 }  // namespace ohmlens

@@ -18,6 +18,10 @@ class CompactMatrix {
   Vector normal_times(const Vector& weights, const Vector& v) const;
   /// The diagonal of A' diag(weights) A.
   Vector normal_diagonal(const Vector& weights) const;
+  /// The same for T A.
+  Vector combined_normal_diagonal(const SparseMatrix& combinations, const Vector& weights) const;
+  Matrix times_columns(const Matrix& v) const;
+  Matrix transpose_times_columns(const Matrix& w) const;
 
  private:
   Storage entries_;

@@ -26,8 +26,8 @@ struct Discretization {
   Index n_wavenumbers() const { return weights.size(); }
 };
 
-/// Finite elements of the given degree with point electrodes. A closed body is grounded at one
-/// unknown, which leaves the voltages of balanced currents unchanged.
+/// Finite elements of the given degree with points or contacts for electrodes. A closed body is
+/// grounded at one unknown, which leaves the voltages of balanced currents unchanged.
 Discretization discretize(const Domain& domain, int degree, const Wavenumbers& wavenumbers = {});
 
 }  // namespace ohmlens

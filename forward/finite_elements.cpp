@@ -67,6 +67,19 @@ void integrate_stiffness(const dealii::FEValuesBase<dim>& values, double* matrix
   integrate(values, product, matrix);
 }
 
+/// Keeps the shape functions that do not vanish on the face.
+void add_face(const Matrix& mass, const Eigen::VectorXi& unknowns,
+              FiniteElements::Contact& contact) {
+  std::vector<int> on_face;
+  for (int i = 0; i < mass.rows(); ++i) {
+    if (mass(i, i) > 1e-12 * mass.trace()) {
+      on_face.push_back(i);
+      contact.unknowns.push_back(unknowns[i]);
+    }
+  }
+  contact.masses.emplace_back(mass(on_face, on_face));
+}
+
 template <int dim>
 void add_electrode_points(const Domain& domain, const dealii::FiniteElement<dim>& element,
                           FiniteElements& result) {
@@ -110,6 +123,7 @@ FiniteElements compute(const Domain& domain, const dealii::FiniteElement<dim>& e
                         .unknowns = Eigen::MatrixXi(n, mesh.n_cells()),
                         .stiffness = Matrix(n * n, mesh.n_cells()),
                         .mass = Matrix(n * n, dim == 2 ? mesh.n_cells() : 0)};
+  result.contacts.resize(domain.contacts.size());
   std::vector<int> unknown_of_vertex(mesh.vertices.size());
   std::vector<dealii::types::global_dof_index> indices(n);
   for (const auto& cell : dofs.active_cell_iterators()) {
@@ -125,12 +139,21 @@ FiniteElements compute(const Domain& domain, const dealii::FiniteElement<dim>& e
       integrate_mass(values, result.mass.col(index).data());
     }
     for (const unsigned face : cell->face_indices()) {
-      if (cell->at_boundary(face) && domain.is_far &&
-          domain.is_far(position_of<dim>(cell->face(face)->center()))) {
+      if (!cell->at_boundary(face)) {
+        continue;
+      }
+      const Position centre = position_of<dim>(cell->face(face)->center());
+      const int electrode = domain.contacts.electrode_at(centre);
+      if (electrode >= 0 || (domain.is_far && domain.is_far(centre))) {
         face_values.reinit(cell, face);
-        result.far_faces.push_back({index, position_of<dim>(cell->face(face)->center()),
-                                    position_of<dim>(face_values.normal_vector(0)), Vector(n * n)});
-        integrate_mass(face_values, result.far_faces.back().mass.data());
+        Vector mass(n * n);
+        integrate_mass(face_values, mass.data());
+        if (electrode >= 0) {
+          add_face(mass.reshaped(n, n), result.unknowns.col(index), result.contacts[electrode]);
+        } else {
+          result.far_faces.push_back(
+              {index, centre, position_of<dim>(face_values.normal_vector(0)), mass});
+        }
       }
     }
   }

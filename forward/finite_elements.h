@@ -14,11 +14,18 @@ struct FiniteElements {
     Vector mass;      // over the face, in the cell's unknowns
   };
 
+  /// Under one electrode of finite size.
+  struct Contact {
+    std::vector<int> unknowns;  // of each face in turn
+    std::vector<Matrix> masses;
+  };
+
   int n_unknowns = 0;
   Eigen::MatrixXi unknowns;  // a column for each cell
   Matrix stiffness;
   Matrix mass;
   std::vector<FarFace> far_faces;
+  std::vector<Contact> contacts;
   std::vector<Triplet> electrodes;  // unknown, electrode, and the shape function there
 };
 

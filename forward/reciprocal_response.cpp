@@ -6,6 +6,7 @@
 #include "ohmlens/base/compact_matrix.h"
 #include "ohmlens/base/parallel.h"
 #include "ohmlens/forward/block_jacobian.h"
+#include "ohmlens/forward/factored_jacobian.h"
 #include "ohmlens/forward/patch_products.h"
 #include "ohmlens/forward/ranks.h"
 #include "ohmlens/forward/response.h"
@@ -134,6 +135,26 @@ class ReciprocalResponse : public Response {
   Vector transpose_times(const Vector& w) override {
     return std::visit([&](const auto& matrix) { return matrix.transpose_times(w); }, jacobian());
   }
+  Matrix jacobian_times_columns(const Matrix& v) override {
+    return std::visit(
+        [&](const auto& matrix) {
+          if constexpr (requires { matrix.times_columns(v); }) {
+            return matrix.times_columns(v);
+          }
+          return Response::jacobian_times_columns(v);
+        },
+        jacobian());
+  }
+  Matrix transpose_times_columns(const Matrix& w) override {
+    return std::visit(
+        [&](const auto& matrix) {
+          if constexpr (requires { matrix.transpose_times_columns(w); }) {
+            return matrix.transpose_times_columns(w);
+          }
+          return Response::transpose_times_columns(w);
+        },
+        jacobian());
+  }
   Vector normal_times(const Vector& weights, const Vector& v) override {
     return std::visit([&](const auto& matrix) { return matrix.normal_times(weights, v); },
                       jacobian());
@@ -148,25 +169,41 @@ class ReciprocalResponse : public Response {
   }
 
  private:
-  using Jacobian = std::variant<CompactMatrix, BlockJacobian>;
+  using Jacobian = std::variant<CompactMatrix, FactoredJacobian, BlockJacobian>;
 
   const Jacobian& jacobian() {
     if (!jacobian_) {
       const Tiling tiling = tiling_of(protocol_, superposition_.sources());
       jacobian_ =
-          is_sparse_ || n_ranks() > 1 ? Jacobian(in_blocks(tiling)) : Jacobian(dense(tiling));
+          is_sparse_ || n_ranks() > 1 ? Jacobian(in_blocks(tiling)) : dense_or_factored(tiling);
       fields_.clear();
     }
     return *jacobian_;
   }
 
   CompactMatrix dense(const Tiling& tiling) const {
-    CompactMatrix::Storage entries(readings_.size(), patches_.n_parameters());
+    CompactMatrix::Storage entries(tiling.readings.rows(), patches_.n_parameters());
     parallel_ranges(entries.cols(), parameters_per_task, [&](Index begin, Index end) {
       entries.middleCols(begin, end - begin) =
           form_run(patches_, begin / parameters_per_task, fields_, tiling).cast<float>();
     });
     return CompactMatrix(std::move(entries));
+  }
+
+  Jacobian dense_or_factored(const Tiling& tiling) const {
+    const SparseMatrix by_entry = tiling.readings;
+    std::vector<Triplet> selection;
+    for (int entry = 0; entry < by_entry.cols(); ++entry) {
+      if (by_entry.col(entry).nonZeros() > 0) {
+        selection.emplace_back(selection.size(), entry, 1.0);
+      }
+    }
+    const Index n_pairs = std::ssize(selection);
+    if (5 * n_pairs > 3 * readings_.size() && by_entry.nonZeros() < 16 * readings_.size()) {
+      return dense(tiling);
+    }
+    const SparseMatrix pairs = sparse_matrix(n_pairs, by_entry.cols(), selection);
+    return FactoredJacobian(by_entry * pairs.transpose(), dense({tiling.corners, pairs}));
   }
 
   /// The negligible share, doubled until a sample of the runs stays within the limit of entries.

@@ -17,6 +17,13 @@ class Response {
   virtual const Vector& readings() const = 0;
   virtual Vector jacobian_times(const Vector& v) = 0;
   virtual Vector transpose_times(const Vector& w) = 0;
+  /// The same for several vectors, which a dense Jacobian takes at once.
+  virtual Matrix jacobian_times_columns(const Matrix& v) {
+    return for_columns(v, [&](const Vector& column) { return jacobian_times(column); });
+  }
+  virtual Matrix transpose_times_columns(const Matrix& w) {
+    return for_columns(w, [&](const Vector& column) { return transpose_times(column); });
+  }
   /// J' diag(weights) J v.
   virtual Vector normal_times(const Vector& weights, const Vector& v) = 0;
   /// The same plus the sum of pulls_i times the Hessian of reading i, by second-order adjoints. A
@@ -24,6 +31,18 @@ class Response {
   virtual Vector hessian_times(const Vector& pulls, const Vector& weights, const Vector& v) = 0;
   /// The diagonal of J' diag(weights) J, exact or estimated.
   virtual Vector normal_diagonal(const Vector& weights) = 0;
+
+ private:
+  static Matrix for_columns(const Matrix& columns,
+                            const std::function<Vector(const Vector&)>& map) {
+    Matrix images;
+    for (Index j = 0; j < columns.cols(); ++j) {
+      const Vector image = map(columns.col(j));
+      images.resize(image.size(), columns.cols());
+      images.col(j) = image;
+    }
+    return images;
+  }
 };
 
 /// On average, in a sparse Jacobian.

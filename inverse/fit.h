@@ -60,6 +60,7 @@ struct Fit {
   Vector x;
   std::shared_ptr<MisfitEvaluation> misfit;  // of all readings at x
   std::vector<Index> outliers;               // readings that the fit set aside
+  Vector level_set;                          // of each cell, if that was the prior
 };
 
 /// The end that the observer or the iteration limit calls for, if any.

@@ -25,6 +25,10 @@ constexpr int max_rounds = 3;
 constexpr double loose_goal = 5;
 constexpr double tight_goal = 0.4;
 
+constexpr int max_sharpening_steps = 8;
+constexpr int reweightings_per_step = 3;  // on the linearized problem
+constexpr double settled_edges = 0.03;    // a step's share of the departure
+
 // What the linearization is trusted with in one step.
 constexpr double misfit_reduction = 0.05;
 constexpr double weight_reduction = 0.03;
@@ -57,11 +61,43 @@ class Descent : DescentState {
     }
   }
 
-  Fit run() {
+  Fit run(Edges edges) {
+    if (phase < Phase::sharpening) {
+      const Outcome outcome = fit_smoothly();
+      if (edges == Edges::smooth || x == start_ || outcome.status > Status::stalled) {
+        return finish(outcome);
+      }
+      enter(Phase::sharpening);
+    }
+    while (phase == Phase::sharpening) {
+      if (const auto outcome = forced_end(control_, iterations, stopping_)) {
+        return finish(*outcome);
+      }
+      sharpen();
+    }
+    return finish(land());
+  }
+
+ private:
+  void sharpen() {
+    const Vector before = x;
+    std::optional<FitIteration> step =
+        advance(current_->value() * std::max(1.0, stopping_.target_chi2 / current_->chi2()));
+    if (++n_steps == max_sharpening_steps ||
+        (x - before).norm() < settled_edges * (x - start_).norm()) {
+      enter(Phase::sharp);
+    }
+    if (step) {
+      step->chi2 = current_->chi2();
+      report(*step);
+    }
+  }
+
+  Outcome fit_smoothly() {
     if (phase == Phase::all_readings) {
       const Outcome outcome = land();
       if (outcome.status != Status::stalled || outliers_ == Outliers::keep || !has_outliers()) {
-        return finish(outcome);
+        return outcome;
       }
       enter(Phase::robust);
     }
@@ -69,15 +105,14 @@ class Descent : DescentState {
       fit_robustly();
       if (const auto outcome = forced_end(control_, iterations, stopping_)) {
         reweight(Vector::Ones(current_->predicted().size()));  // an unfinished search judges none
-        return finish(*outcome);
+        return *outcome;
       }
       reweight(inliers());
       enter(Phase::inliers);
     }
-    return finish(land_without_outliers());
+    return land_without_outliers();
   }
 
- private:
   void enter(Phase next) {
     phase = next;
     n_steps = 0;
@@ -222,10 +257,18 @@ class Descent : DescentState {
   /// One step towards a misfit of `goal`; none if the line search fails.
   std::optional<FitIteration> advance(double goal) {
     const double value = current_->value();
-    const RegularizedStep step =
-        regularized_step(*current_, smoothness_, x - start_,
-                         {std::max(goal, misfit_reduction * value), least_weight, misfit_.n_used(),
-                          stopping_.target_chi2});
+    const StepGoal aim{std::max(goal, misfit_reduction * value), least_weight, misfit_.n_used(),
+                       stopping_.target_chi2};
+    const bool is_sharp = phase >= Phase::sharpening;
+    std::optional<Smoothness> variation;
+    RegularizedStep step{Vector::Zero(x.size())};
+    for (int pass = 0; pass < (phase == Phase::sharpening ? reweightings_per_step : 1); ++pass) {
+      if (is_sharp) {
+        variation.emplace(total_variation_at(x + step.direction - start_, smoothness_.terms()));
+      }
+      step = regularized_step(*current_, is_sharp ? *variation : smoothness_, x - start_, aim);
+    }
+    const Smoothness& penalty = is_sharp ? *variation : smoothness_;
     at_noise_level = step.at_noise_level;
 
     std::unique_ptr<MisfitEvaluation> trial;
@@ -233,15 +276,14 @@ class Descent : DescentState {
       const Vector model = x + length * step.direction;
       trial.reset();  // its fields go before the next are made
       trial = evaluate(model);
-      return trial ? trial->value() + step.weight * smoothness_.roughness(model - start_)
-                   : infinity;
+      return trial ? trial->value() + step.weight * penalty.roughness(model - start_) : infinity;
     };
-    const Vector gradient = current_->gradient() + 2 * step.weight * smoothness_.times(x - start_);
+    const Vector gradient = current_->gradient() + 2 * step.weight * penalty.times(x - start_);
     if (misfit_.forms_jacobian_at_once()) {
       current_.reset();  // two Jacobians would not fit
     }
     const std::optional<double> length = armijo_search(
-        objective_at, value + step.weight * smoothness_.roughness(x - start_),
+        objective_at, value + step.weight * penalty.roughness(x - start_),
         gradient.dot(step.direction),
         {.first_step = std::min(1.0, max_change / step.direction.cwiseAbs().maxCoeff()),
          .sufficient_decrease = 0.01,
@@ -275,9 +317,9 @@ class Descent : DescentState {
 
 Fit gauss_newton(const Misfit& misfit, const Smoothness& smoothness, const Vector& start,
                  const FitStopping& stopping, Outliers outliers, const FitObserver& observer,
-                 const Vector& first_guess, const Continuation& continuation) {
+                 const Vector& first_guess, const Continuation& continuation, Edges edges) {
   return Descent(misfit, smoothness, start, first_guess, stopping, outliers, observer, continuation)
-      .run();
+      .run(edges);
 }
 
 }  // namespace ohmlens

@@ -6,14 +6,15 @@
 namespace ohmlens {
 
 enum class Outliers { keep, set_aside };
+enum class Edges { smooth, sharp };
 
 /// All that the later steps depend on.
 struct DescentState {
-  enum class Phase { all_readings, robust, inliers };
+  enum class Phase { all_readings, robust, inliers, sharpening, sharp };
 
   Phase phase = Phase::all_readings;
   int round = 0;    // of fits to the inliers
-  int n_steps = 0;  // in the robust phase all, and in the others the slow ones in a row
+  int n_steps = 0;  // in the robust and sharpening phases all, and else the slow ones in a row
   int iterations = 0;
   double least_misfit = 0;
   double least_weight = 0;
@@ -34,8 +35,12 @@ struct Continuation {
 /// If that stalls with residuals far beyond the common scatter, a fit with Cauchy's weights tells
 /// the outliers from the readings that they had dragged along, and a last fit leaves them out.
 /// The roughness is always that of the departure from `start`, but a `first_guess` may save steps.
+///
+/// For sharp edges it then goes on with the total variation in place of the roughness, by
+/// iteratively reweighted least squares.
 Fit gauss_newton(const Misfit& misfit, const Smoothness& smoothness, const Vector& start,
                  const FitStopping& stopping, Outliers outliers, const FitObserver& observer,
-                 const Vector& first_guess = {}, const Continuation& continuation = {});
+                 const Vector& first_guess = {}, const Continuation& continuation = {},
+                 Edges edges = Edges::smooth);
 
 }  // namespace ohmlens

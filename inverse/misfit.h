@@ -54,6 +54,17 @@ class MisfitEvaluation : public Evaluation {
   void reweight(const Vector& confidence);
   /// For each parameter, the root mean square of d(residual / error) / d sigma.
   Vector sensitivity();
+  /// The misfit is the squared norm of the weighted residuals. This is their derivative by the
+  /// predictions, and the next two are products with their Jacobian by x.
+  Vector residual_scales() const { return weights_.cwiseSqrt().cwiseProduct(slopes_); }
+  Matrix jacobian_times_columns(const Matrix& v) {
+    return residual_scales().asDiagonal() *
+           response_->jacobian_times_columns(map_derivative_.asDiagonal() * v);
+  }
+  Matrix transpose_times_columns(const Matrix& w) {
+    return map_derivative_.asDiagonal() *
+           response_->transpose_times_columns(residual_scales().asDiagonal() * w);
+  }
 
  private:
   /// The part of the misfit that no model changes.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ohmlens/inverse/smoothness.h"
+#include "ohmlens/solver/conjugate_gradient.h"
 #include "ohmlens/solver/objective.h"
 
 namespace ohmlens {
@@ -16,6 +17,24 @@ struct StepGoal {
   double tolerance = 0.02;  // bounds the relative error of the model, in the norm of the roughness
 };
 
+/// The solution of the linearized problem for one weight.
+struct Compromise {
+  double misfit;
+  double objective;        // with the weighted roughness
+  double log_determinant;  // of I + R^-1 H / weight
+};
+
+struct ChosenWeight {
+  double weight;
+  bool at_noise_level;
+};
+
+/// The largest that meets the goal (the discrepancy principle), but not below the one that
+/// maximizes the Bayesian evidence with the scale of the errors uncertain (Akaike's ABIC). `scale`
+/// is about the largest eigenvalue of R^-1 H.
+ChosenWeight choose_weight(const std::function<Compromise(double)>& at, double scale,
+                           const StepGoal& goal);
+
 struct RegularizedStep {
   Vector direction;
   double weight;
@@ -26,10 +45,15 @@ struct RegularizedStep {
 };
 
 /// The Gauss-Newton step for misfit + weight x roughness(departure), where `departure` is the
-/// model less its reference. One preconditioned CG run serves all weights. The weight is the
-/// largest that meets the goal (the discrepancy principle), but not below the one that maximizes
-/// the Bayesian evidence with the scale of the errors uncertain (Akaike's ABIC).
-RegularizedStep regularized_step(Evaluation& misfit, const Smoothness& smoothness,
+/// model less its reference and `solve` applies the inverse of the roughness. One preconditioned CG
+/// run serves all weights, among which choose_weight decides.
+RegularizedStep regularized_step(Evaluation& misfit, const LinearMap& solve,
                                  const Vector& departure, const StepGoal& goal);
+
+inline RegularizedStep regularized_step(Evaluation& misfit, const Smoothness& smoothness,
+                                        const Vector& departure, const StepGoal& goal) {
+  return regularized_step(
+      misfit, [&](const Vector& v) { return smoothness.solve(v); }, departure, goal);
+}
 
 }  // namespace ohmlens

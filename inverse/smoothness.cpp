@@ -23,24 +23,8 @@ struct CholmodOrdering {
 
 struct Smoothness::Factor : Eigen::SimplicialLDLT<SparseMatrix, Eigen::Lower, CholmodOrdering> {};
 
-Smoothness::Smoothness(const Mesh& mesh) : factor_(std::make_unique<Factor>()) {
-  const auto weight = [&](int cell) {
-    return mesh.dimension == 3 && mesh.is_simplicial() ? 1 / std::cbrt(mesh.size(cell)) : 1.0;
-  };
-  std::vector<Triplet> entries;
-  for (const auto& [first, second, size] : inner_faces(mesh)) {
-    const double coupling = std::sqrt(weight(first) * weight(second)) * size /
-                            (mesh.centre(first) - mesh.centre(second)).norm();
-    entries.insert(entries.end(), {{first, first, coupling},
-                                   {second, second, coupling},
-                                   {first, second, -coupling},
-                                   {second, first, -coupling}});
-  }
-  const auto [low, high] = mesh.bounds();
-  for (int cell = 0; cell < mesh.n_cells(); ++cell) {
-    entries.emplace_back(cell, cell, weight(cell) * mesh.size(cell) / (high - low).squaredNorm());
-  }
-  matrix_ = sparse_matrix(mesh.n_cells(), mesh.n_cells(), entries);
+Smoothness::Smoothness(Roughness terms)
+    : terms_(std::move(terms)), matrix_(terms_.matrix()), factor_(std::make_unique<Factor>()) {
   factor_->compute(matrix_);
 }
 

@@ -2,19 +2,19 @@
 
 #include <memory>
 
-#include "ohmlens/meshes/mesh.h"
+#include "ohmlens/inverse/roughness.h"
 
 namespace ohmlens {
 
-/// The roughness x'Rx of a cell-wise field: the integral of |grad x|^2 + x^2 / L^2, with gradients
-/// as differences across faces. L is the mesh's diameter; its term only makes R definite.
-/// On tetrahedra the integrand is divided by their edge length. A blob then costs the same at every
-/// scale, as in 2D; otherwise the small cells at the electrodes would take up the noise.
+/// A roughness x'Rx with its factorization.
 class Smoothness {
  public:
-  explicit Smoothness(const Mesh& mesh);
+  explicit Smoothness(Roughness terms);
+  explicit Smoothness(const Mesh& mesh) : Smoothness(roughness_of(mesh)) {}
   ~Smoothness();
 
+  const Roughness& terms() const { return terms_; }
+  Index size() const { return matrix_.rows(); }
   double roughness(const Vector& x) const { return x.dot(times(x)); }
   /// R x
   Vector times(const Vector& x) const { return matrix_ * x; }
@@ -26,6 +26,7 @@ class Smoothness {
 
  private:
   struct Factor;
+  Roughness terms_;
   SparseMatrix matrix_;
   std::unique_ptr<Factor> factor_;
 };

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "ohmlens/meshes/contacts.h"
 #include "ohmlens/meshes/simplices.h"
 
 namespace ohmlens {
@@ -26,6 +27,8 @@ struct Domain {
   std::vector<MeshPoint> electrode_points;
   /// For each parameter cell of a user's mesh: its physical tag.
   std::vector<int> regions;
+  /// Instead of points, for the complete electrode model. Each adds a parameter after the cells'.
+  Contacts contacts;
 
   Mesh model_mesh() const { return submesh(parameter_mesh, first_numbers(n_model_cells)); }
 };

@@ -80,13 +80,35 @@ MeshFile cells_of_model(int dimension) {
         for (int corner = 0; corner < n_corners; ++corner) {
           corners[corner] = numbers.at(element_nodes[kind][first + corner]);
         }
-        append_simplices(file.mesh, corners);
+        if (dimension == 1) {
+          file.mesh.corners.insert(file.mesh.corners.end(), corners.begin(), corners.end());
+        } else {
+          append_simplices(file.mesh, corners);
+        }
       }
     }
     file.regions.resize(file.mesh.n_cells(), physical_tags.empty() ? 0 : physical_tags[0]);
   }
   file.mesh = submesh(file.mesh, first_numbers(file.mesh.n_cells()));
   return file;
+}
+
+std::vector<FaceGroup> face_groups_of_model(int dimension) {
+  const MeshFile faces = cells_of_model(dimension);
+  std::map<int, FaceGroup> by_tag;
+  for (int face = 0; face < faces.mesh.n_cells(); ++face) {
+    std::vector<Position>& corners = by_tag[faces.regions[face]].faces.emplace_back();
+    for (const int vertex : faces.mesh.cell(face)) {
+      corners.push_back(faces.mesh.vertices[vertex]);
+    }
+  }
+  by_tag.erase(0);
+  std::vector<FaceGroup> groups;
+  for (auto& [tag, group] : by_tag) {
+    model::getPhysicalName(dimension, tag, group.name);
+    groups.push_back(std::move(group));
+  }
+  return groups;
 }
 
 /// Returns the top surface; the volume is number 1.
@@ -180,6 +202,19 @@ Mesh tetrahedralize(const GroundBlock& block) {
   return mesh;
 }
 
+void make_sound(Mesh& mesh, const std::string& path) {
+  orient(mesh);
+  for (int cell = 0; cell < mesh.n_cells(); ++cell) {
+    if (!(mesh.size(cell) > 0)) {
+      throw InputError(path, "an element has no area or volume in the survey's plane or space");
+    }
+  }
+  if (!is_one_piece(mesh)) {
+    throw InputError(path,
+                     "the mesh falls into pieces that share no face; merge its duplicate nodes");
+  }
+}
+
 MeshFile read_gmsh(const std::string& file) {
   // Gmsh would run any other text as a script, and with it a FILE.opt beside the mesh.
   const std::unique_ptr<FILE, int (*)(FILE*)> stream(std::fopen(file.c_str(), "rb"), std::fclose);
@@ -197,6 +232,7 @@ MeshFile read_gmsh(const std::string& file) {
     if (result.regions.empty()) {
       result = cells_of_model(2);
     }
+    result.face_groups = face_groups_of_model(result.mesh.dimension - 1);
   } catch (const std::bad_alloc&) {
     throw;
   } catch (...) {

@@ -21,11 +21,21 @@ struct GroundBlock {
 /// Tetrahedra by Gmsh.
 Mesh tetrahedralize(const GroundBlock& block);
 
+/// A physical group of lines in 2D, or of triangles in 3D.
+struct FaceGroup {
+  std::string name;
+  std::vector<std::vector<Position>> faces;
+};
+
 /// The elements of highest dimension in a Gmsh file, as simplices with straight edges.
 struct MeshFile {
   Mesh mesh;                 // in the file's coordinates, so a 2D one may lie in any plane
   std::vector<int> regions;  // the physical tag of each cell, or 0
+  std::vector<FaceGroup> face_groups;  // by rising tag
 };
+
+/// Orients the cells, and throws an InputError for a flat one or a mesh in pieces.
+void make_sound(Mesh& mesh, const std::string& path);
 
 /// Formats 2.2 and 4.1, as text or binary.
 MeshFile read_gmsh(const std::string& file);

@@ -64,15 +64,19 @@ double Ground::conductivity_at(const Site& site, const Position& point) const {
 
 GroundModel mesh_ground(const Site& site, const Survey& survey, const MeshOptions& options,
                         const Ground& ground) {
-  Domain domain =
+  GroundModel model = fill_domain(
       domain_of(site, survey, options,
-                ground.interface_depths.empty() ? infinity : ground.interface_depths[0]);
-  const std::vector<double> conductivities =
-      ground.layer_conductivities.empty()
-          ? cut_bodies(domain, site, ground, ElectrodeCloud(site, survey).typical_spacing())
-          : cut_layers(domain, site, ground);
+                ground.interface_depths.empty() ? infinity : ground.interface_depths[0]),
+      site, ground, ElectrodeCloud(site, survey).typical_spacing());
+  place_electrodes_in(model.domain, site, survey);
+  return model;
+}
+
+GroundModel fill_domain(Domain domain, const Site& site, const Ground& ground, double spacing) {
+  const std::vector<double> conductivities = ground.layer_conductivities.empty()
+                                                 ? cut_bodies(domain, site, ground, spacing)
+                                                 : cut_layers(domain, site, ground);
   const Mesh& mesh = domain.forward_mesh;
-  place_electrodes_in(domain, site, survey);
   domain.regions.clear();
   std::vector<int> cells = first_numbers(mesh.n_cells());
   const auto outside = std::stable_partition(cells.begin(), cells.end(), [&](int cell) {

@@ -23,6 +23,9 @@ struct GroundModel {
   Vector conductivity;
 };
 
+/// Cuts the forward mesh along the ground's interfaces, for electrodes `spacing` apart.
+GroundModel fill_domain(Domain domain, const Site& site, const Ground& ground, double spacing);
+
 /// The mesh of `domain_of`, cut along the ground's interfaces.
 GroundModel mesh_ground(const Site& site, const Survey& survey, const MeshOptions& options,
                         const Ground& ground);

@@ -36,6 +36,27 @@ std::vector<int> face_corners(const Mesh& mesh, int cell, int face) {
   return corners;
 }
 
+struct Side {
+  std::array<int, 4> key;
+  int cell;
+  int face;
+};
+
+/// The faces of all cells, with equal ones next to each other.
+std::vector<Side> sorted_sides(const Mesh& mesh) {
+  const int faces_per_cell = mesh.is_simplicial() ? mesh.dimension + 1 : 2 * mesh.dimension;
+  std::vector<Side> sides;
+  for (int cell = 0; cell < mesh.n_cells(); ++cell) {
+    for (int face = 0; face < faces_per_cell; ++face) {
+      Side side{{-1, -1, -1, -1}, cell, face};
+      std::ranges::partial_sort_copy(face_corners(mesh, cell, face), side.key);
+      sides.push_back(side);
+    }
+  }
+  std::ranges::stable_sort(sides, {}, &Side::key);
+  return sides;
+}
+
 }  // namespace
 
 Position Mesh::centre(int index) const {
@@ -57,27 +78,26 @@ std::pair<Position, Position> Mesh::bounds() const {
 }
 
 std::vector<InnerFace> inner_faces(const Mesh& mesh) {
-  struct Side {
-    std::array<int, 4> key;
-    int cell;
-    int face;
-  };
-  const int faces_per_cell = mesh.is_simplicial() ? mesh.dimension + 1 : 2 * mesh.dimension;
-  std::vector<Side> sides;
-  for (int cell = 0; cell < mesh.n_cells(); ++cell) {
-    for (int face = 0; face < faces_per_cell; ++face) {
-      Side side{{-1, -1, -1, -1}, cell, face};
-      std::ranges::partial_sort_copy(face_corners(mesh, cell, face), side.key);
-      sides.push_back(side);
-    }
-  }
-  std::ranges::stable_sort(sides, {}, &Side::key);
+  const std::vector<Side> sides = sorted_sides(mesh);
   std::vector<InnerFace> faces;
   for (std::size_t i = 1; i < sides.size(); ++i) {
     if (sides[i].key == sides[i - 1].key) {
       const std::vector<int> corners = face_corners(mesh, sides[i].cell, sides[i].face);
       faces.push_back(
           {sides[i - 1].cell, sides[i].cell, measure(mesh, corners, mesh.dimension - 1)});
+    }
+  }
+  return faces;
+}
+
+std::vector<std::vector<int>> outer_faces(const Mesh& mesh) {
+  const std::vector<Side> sides = sorted_sides(mesh);
+  std::vector<std::vector<int>> faces;
+  for (std::size_t i = 0; i < sides.size(); ++i) {
+    if (i + 1 < sides.size() && sides[i].key == sides[i + 1].key) {
+      ++i;
+    } else {
+      faces.push_back(face_corners(mesh, sides[i].cell, sides[i].face));
     }
   }
   return faces;

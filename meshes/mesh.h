@@ -37,6 +37,9 @@ struct InnerFace {
 
 std::vector<InnerFace> inner_faces(const Mesh& mesh);
 
+/// The vertices of each face of the boundary.
+std::vector<std::vector<int>> outer_faces(const Mesh& mesh);
+
 bool is_one_piece(const Mesh& mesh);
 
 /// The cells, such that those near each other in the list are near in space.

@@ -90,16 +90,7 @@ MeshFile users_mesh(const std::string& path, const Site& site) {
                                              : vertex);
     vertex.z() = mesh.dimension == 2 ? 0 : vertex.z();
   }
-  orient(mesh);
-  for (int cell = 0; cell < mesh.n_cells(); ++cell) {
-    if (!(mesh.size(cell) > 0)) {
-      throw InputError(path, "an element has no area or volume in the survey's plane or space");
-    }
-  }
-  if (!is_one_piece(mesh)) {
-    throw InputError(path,
-                     "the mesh falls into pieces that share no face; merge its duplicate nodes");
-  }
+  make_sound(mesh, path);
   return file;
 }
 

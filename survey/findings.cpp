@@ -10,7 +10,7 @@
 namespace ohmlens {
 namespace {
 
-constexpr std::array<std::pair<const char*, const char*>, 11> flaw_words{
+constexpr std::array<std::pair<const char*, const char*>, 13> flaw_words{
     {{"used", "used"},
      {"not_measurable", "two electrodes coincide, or a whole pair is remote"},
      {"marked_invalid", "marked as failed or overloaded in the file"},
@@ -21,6 +21,8 @@ constexpr std::array<std::pair<const char*, const char*>, 11> flaw_words{
      {"large_error", "above Data/Max error"},
      {"wrong_sign", "negative apparent resistivity"},
      {"contradicted", "far from their reciprocals or repeats"},
+     {"driven_electrode", "on an electrode that carries the current"},
+     {"no_reference", "without a usable reading in the reference"},
      {"outlier", "outliers, more than five times the common scatter from the model"}}};
 
 enum class Verdict : char { sound, suspect, unknown };
@@ -40,7 +42,8 @@ std::vector<Verdict> verdicts_on(const Observations& data, const Vector& predict
   for (Index i = 0; i < data.values.size(); ++i) {
     const Flaw flaw = data.flaws[i];
     const bool is_of_the_plan = flaw == Flaw::not_measurable || flaw == Flaw::excluded_electrode ||
-                                flaw == Flaw::large_factor;
+                                flaw == Flaw::large_factor || flaw == Flaw::driven_electrode ||
+                                flaw == Flaw::no_reference;
     const bool is_bad = flaw != Flaw::none || (predicted.size() > 0 && residual(i) > limit);
     verdicts.push_back(is_of_the_plan ? Verdict::unknown
                        : is_bad       ? Verdict::suspect

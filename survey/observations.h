@@ -19,6 +19,8 @@ enum class Flaw : char {
   large_error,
   wrong_sign,
   contradicted,
+  driven_electrode,
+  no_reference,
   outlier
 };
 

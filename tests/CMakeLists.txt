@@ -20,14 +20,13 @@ target_link_libraries(peers_test PRIVATE ohmlens::learning)
 ohmlens_test(survey conversion_test.cpp formats_test.cpp observations_test.cpp profile_test.cpp
              quality_test.cpp side_tables_test.cpp site_test.cpp unified_test.cpp)
 ohmlens_test(meshes meshes_test.cpp)
-ohmlens_test(forward accuracy_test.cpp sensitivity_test.cpp solvers_test.cpp
+ohmlens_test(forward accuracy_test.cpp contacts_test.cpp sensitivity_test.cpp solvers_test.cpp
              volume_accuracy_test.cpp)
 target_link_libraries(forward_test PRIVATE ${GMSH_LIBRARY})
 ohmlens_test(inverse inversion_test.cpp misfit_test.cpp)
 ohmlens_test(app command_test.cpp field_data_test.cpp files_test.cpp fit_test.cpp long_run_test.cpp
-             program.cpp
-             reference_test.cpp)
-target_link_libraries(app_test PRIVATE VTK::CommonCore VTK::CommonDataModel VTK::IOXML)
+             program.cpp reference_test.cpp tank_test.cpp)
+target_link_libraries(app_test PRIVATE PkgConfig::matio VTK::CommonCore VTK::CommonDataModel VTK::IOXML)
 target_compile_definitions(app_test PRIVATE OHMLENS_PROGRAM="$<TARGET_FILE:ohmlens>")
 add_dependencies(app_test ohmlens)
 

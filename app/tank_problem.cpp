@@ -1,0 +1,214 @@
+#include "ohmlens/app/problem.h"
+#include "ohmlens/app/simulation.h"
+#include "ohmlens/app/tank_input.h"
+#include "ohmlens/app/true_model.h"
+#include "ohmlens/base/input_error.h"
+#include "ohmlens/base/statistics.h"
+#include "ohmlens/forward/simulate.h"
+#include "ohmlens/inverse/synthetic.h"
+#include "ohmlens/inverse/uniform_tank.h"
+
+namespace ohmlens {
+namespace {
+
+constexpr double damping_of_contacts = 1;  // a factor of e costs about as much as in a small body
+constexpr double hopeless_misfit = 0.75;
+
+std::unique_ptr<ForwardModel> tank_model(Run& run, const Domain& domain) {
+  const double height = run.settings().tank.shape.height;
+  Wavenumbers plane;
+  plane.weights /= domain.forward_mesh.dimension == 2 && height > 0 ? height : 1;
+  return forward_model(run, domain.forward_mesh, [&] { return discretize(domain, 2, plane); });
+}
+
+void describe_tank(Run& run, const Domain& domain) {
+  const Settings& settings = run.settings();
+  const bool is_plane = domain.forward_mesh.dimension == 2;
+  const Position first = domain.contacts.centres()[0];
+  const Position second = domain.contacts.centres()[1];
+  run.note(
+      {fmt::format("{}, with {} complete electrodes {:.3g} m wide; the first two are at x, y = "
+                   "{:.3f}, {:.3f} and {:.3f}, {:.3f}.",
+                   is_plane ? "A plane tank" : "A tank in 3D", domain.contacts.size(),
+                   domain.contacts.width(), first.x(), first.y(), second.x(), second.y())});
+  if (is_plane && settings.tank.shape.height == 0) {
+    run.note(
+        {"Without Tank/Height it is taken as 1 m deep, so the conductivity is that of the whole "
+         "sheet, in S."});
+  }
+}
+
+/// The frames of all files side by side, and a name for each.
+Recording all_frames(const Settings& settings, std::vector<std::string>& names) {
+  std::vector<Recording> parts;
+  Index n_frames = 0;
+  for (const std::string& file : settings.data.files) {
+    const Index count =
+        parts.emplace_back(load_recording(settings, file, settings.patterns.voltages))
+            .frames.cols();
+    require_same_patterns(parts.back(), parts[0]);
+    for (Index frame = 1; frame <= count; ++frame) {
+      names.push_back(count == 1 ? file : fmt::format("{}, frame {}", file, frame));
+    }
+    n_frames += count;
+  }
+  Matrix frames(parts[0].frames.rows(), n_frames);
+  for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
+    frames.middleCols(n_frames -= part->frames.cols(), part->frames.cols()) = part->frames;
+  }
+  parts[0].frames = std::move(frames);
+  return std::move(parts[0]);
+}
+
+/// Empty for absolute imaging.
+Vector reference_frame(Run& run, const Recording& recording) {
+  const Settings& settings = run.settings();
+  const std::string& file = settings.data.reference;
+  if (file.empty() && settings.reference_voltages == "auto") {
+    if (recording.frames.cols() > 1) {
+      run.note({"The first frame serves as the reference; --reference names another."});
+    }
+    return recording.frames.cols() > 1 ? Vector(recording.frames.col(0)) : Vector();
+  }
+  const Recording reference =
+      load_recording(settings, file.empty() ? recording.file : file, settings.reference_voltages);
+  require_same_patterns(reference, recording);
+  const Eigen::ArrayXXd frames = reference.frames;
+  const auto is_measured = frames.isFinite() && frames != 0;
+  return is_measured.select(frames, 0).rowwise().sum() /
+         is_measured.rowwise().count().cast<double>();
+}
+
+void set_rows(Problem& problem, Observations rows, const std::string& name) {
+  if (rows.n_used() == 0) {
+    throw InputError(name, "no reading is usable");
+  }
+  problem.rows = std::move(rows);
+  problem.fitted = DistinctReadings(problem.rows);
+}
+
+/// Fits a uniform body to the problem's readings, which starts the inversion or is its baseline.
+void start_from_uniform(Run& run, Problem& problem, const Recording& recording, bool is_reference) {
+  const Settings& settings = run.settings();
+  const bool compares_ratios = is_reference && settings.series.comparison == "ratio";
+  Observations data = problem.rows;
+  if (compares_ratios) {  // some instruments keep no signs
+    const Vector uniform = simulate(*problem.forward, problem.protocol,
+                                    Vector::Ones(problem.roughness.damping.size()));
+    data.values = data.values.cwiseAbs().cwiseProduct(uniform.cwiseSign());
+  }
+  if (settings.tank.calibrates && !is_reference) {
+    run.warn("Tank/Calibrate needs a reference of the uniform tank, so it is left out.");
+  }
+  const UniformTank tank = fit_uniform_tank(*problem.forward, problem.protocol, data,
+                                            settings.tank.calibrates && is_reference);
+  if (!(tank.misfit < hopeless_misfit) && !compares_ratios) {
+    throw InputError(
+        recording.file,
+        fmt::format(
+            "a uniform tank misses the {} by {:.0f}%, so they are not in the order of the "
+            "patterns; check Patterns/Currents, "
+            "Measurements and Rotating. For voltages without signs, set Series/Comparison = ratio",
+            is_reference ? "reference's voltages" : "voltages", 100 * tank.misfit));
+  }
+  problem.protocol = tank.protocol;
+  problem.start = tank.x;
+  problem.uniform_misfit = tank.misfit;
+  problem.uniform_readings = tank.is_reversed ? Vector(-tank.predicted) : tank.predicted;
+  if (tank.is_reversed) {
+    run.note(
+        {"The voltages have the opposite sign to the measurement patterns, which are turned "
+         "round."});
+    problem.protocol.measurements *= -1;
+  }
+  run.note(
+      {fmt::format("A uniform {:.4g} S/m matches the {} to {:.2f}%, with the contacts{} fitted.",
+                   std::exp(tank.x[0]), is_reference ? "reference" : "readings", 100 * tank.misfit,
+                   settings.tank.calibrates && is_reference ? ", amplitudes and gains" : "")});
+}
+
+}  // namespace
+
+TankSimulation simulate_tank(Run& run, const Recording& recording, const Domain& domain) {
+  const Settings& settings = run.settings();
+  if (settings.conductivity.empty()) {
+    throw InputError(
+        "the true model of a tank is Model/Conductivity; set it, or name a file of voltages");
+  }
+  TankSimulation simulation{
+      fill_domain(domain, Site(), true_ground(settings), 2 * domain.contacts.width())};
+  const Vector& cells = simulation.ground.conductivity;
+  const std::vector<double> impedances =
+      parse_numbers(settings.tank.contact_impedance, "Tank/Contact impedance");
+  const int count = domain.contacts.size();
+  if ((impedances.size() > 1 && std::ssize(impedances) != count) ||
+      std::ranges::any_of(impedances, [](double z) { return z < 1e-12; })) {
+    throw InputError(fmt::format("Tank/Contact impedance takes one positive number, or {}", count));
+  }
+  Vector conductivity =
+      Vector::Constant(cells.size() + count, median({cells.begin(), cells.end()}));
+  conductivity.head(cells.size()) = cells;
+  for (int electrode = 0; electrode < count && !impedances.empty(); ++electrode) {
+    conductivity[cells.size() + electrode] =
+        domain.contacts.film_thickness() / impedances[electrode % impedances.size()];
+  }
+  const auto forward = tank_model(run, simulation.ground.domain);
+  simulation.readings = simulate(*forward, recording.protocol, conductivity);
+  simulation.noisy = with_noise(simulation.readings,
+                                settings.noise * simulation.readings.cwiseAbs(), settings.seed);
+  simulation.cost = Tally::of(forward->counts());
+  return simulation;
+}
+
+Problem tank_problem(Run& run) {
+  const Settings& settings = run.settings();
+  std::vector<std::string> names;
+  const auto recording = std::make_shared<Recording>(
+      settings.data.files.empty() ? load_recording(settings, "", "") : all_frames(settings, names));
+  Problem problem{
+      .protocol = recording->protocol, .map = logarithmic_map(), .scale = DataScale::linear};
+  const Domain& domain = problem.domain =
+      tank_domain(settings, static_cast<int>(problem.protocol.currents.rows()));
+  if (names.empty()) {
+    run.note({"No file is named, so the voltages are simulated."});
+    recording->frames = simulate_tank(run, *recording, domain).noisy;
+    names.emplace_back(recording->file = "simulated");
+  }
+  run.say(fmt::format("{}: {} patterns, {} readings, {} frame{}.", recording->file,
+                      problem.protocol.currents.cols(), recording->frames.rows(), names.size(),
+                      names.size() == 1 ? "" : "s"));
+  run.note(recording->notes);
+  describe_tank(run, domain);
+  if (!settings.conductivity.empty()) {
+    problem.true_conductivity =
+        at_cell_centres(domain.parameter_mesh, true_ground(settings).conductivity);
+  }
+  problem.survey = recording->as_survey(domain.contacts.centres());
+  problem.forward = tank_model(run, domain);
+  problem.roughness = roughness_of(domain.parameter_mesh);
+  problem.roughness.append(domain.contacts.size(), damping_of_contacts);
+
+  const Vector reference = reference_frame(run, *recording);
+  if (reference.size() == 0) {
+    set_rows(problem, observations_of(*recording, recording->frames.col(0), settings), names[0]);
+    start_from_uniform(run, problem, *recording, false);
+    return problem;
+  }
+  Settings for_reference = settings;  // its errors are those of a model, not of a difference
+  for_reference.data.relative_error = 0;
+  for_reference.data.error_floor.reset();
+  set_rows(problem, observations_of(*recording, reference, for_reference), "the reference");
+  start_from_uniform(run, problem, *recording, true);
+  problem.series = {names, [=, &settings](Index step, Problem& current) {
+                      const Vector frame = recording->frames.col(step);
+                      set_rows(current,
+                               observations_of(*recording, frame, settings, frame - reference),
+                               names[step]);
+                      SparseMatrix same(frame.size(), frame.size());
+                      same.setIdentity();
+                      return same;
+                    }};
+  return problem;
+}
+
+}  // namespace ohmlens

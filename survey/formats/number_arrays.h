@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ohmlens/base/types.h"
+
+namespace ohmlens {
+
+inline constexpr Index max_array_entries = 200'000'000;
+
+/// A variable of a MAT file, or the whole of a text file.
+struct NumberArray {
+  std::string file;
+  std::string name;  // empty in a text file
+  Matrix values;     // the pages of a 3D array lie side by side
+  bool was_complex = false;
+
+  /// Throws an InputError that names the array and its shape.
+  [[noreturn]] void fail(const std::string& cause) const;
+};
+
+bool is_mat_file(const std::string& file);
+
+/// Of the numeric arrays in a MAT file, of level 5 or 7.3.
+std::vector<std::string> variables_in(const std::string& file);
+
+/// Of a complex array, the real part.
+NumberArray read_variable(const std::string& file, const std::string& name);
+
+/// Rows of numbers, below any title. An empty cell is NaN.
+NumberArray parse_number_rows(const std::string& file, std::string_view text);
+
+}  // namespace ohmlens

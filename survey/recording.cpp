@@ -1,0 +1,282 @@
+#include "ohmlens/survey/recording.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "ohmlens/base/input_error.h"
+#include "ohmlens/survey/formats/number_arrays.h"
+#include "ohmlens/survey/formats/text_table.h"
+#include "ohmlens/survey/patterns.h"
+
+namespace ohmlens {
+namespace {
+
+struct Role {
+  const char* key;                       // in the section Patterns
+  std::vector<std::string> usual_names;  // in lower case
+};
+
+const Role currents_role{"Currents", {"inj", "injref", "currentpattern", "currents"}};
+const Role measurements_role{"Measurements", {"mpat", "measpattern", "measurements"}};
+const Role voltages_role{"Voltages", {"uel", "uelref", "voltages"}};
+
+/// A text file is one array, whatever its name.
+NumberArray array_in(const std::string& file, const std::string& name, const Role& role,
+                     bool may_be_the_only_one) {
+  if (!is_mat_file(file)) {
+    return parse_number_rows(file, read_text(file));
+  }
+  const std::vector<std::string> names = variables_in(file);
+  std::vector<std::string> matches;
+  std::ranges::copy_if(names, std::back_inserter(matches), [&](const std::string& variable) {
+    return name == "auto" ? std::ranges::count(role.usual_names, lower_case(variable)) > 0 ||
+                                (may_be_the_only_one && names.size() == 1)
+                          : variable == name;
+  });
+  if (matches.size() != 1) {
+    throw InputError(
+        file,
+        fmt::format("{}; set Patterns/{} to {}one of its arrays: {}",
+                    name == "auto" ? "cannot tell which array holds the " + lower_case(role.key)
+                                   : "it has no array " + name,
+                    role.key, &role == &voltages_role ? "" : "a pattern such as adjacent, or to ",
+                    fmt::join(names, ", ")));
+  }
+  return read_variable(file, matches[0]);
+}
+
+bool is_balanced(const Matrix& patterns) {
+  return (patterns.colwise().sum().array().abs() <=
+          0.01 * patterns.cwiseAbs().colwise().sum().array())
+      .all();
+}
+
+/// Electrodes x patterns.
+Matrix oriented(const NumberArray& array, int n_electrodes) {
+  const Matrix& values = array.values;
+  if (!values.allFinite()) {
+    array.fail("holds patterns, so no entry may be missing");
+  }
+  if (n_electrodes > 0 && std::min(values.rows(), values.cols()) == 1 &&
+      values.size() % n_electrodes == 0) {
+    return values.reshaped(n_electrodes, values.size() / n_electrodes);
+  }
+  const bool may_be_rows = n_electrodes == 0 || values.rows() == n_electrodes;
+  const bool may_be_columns = n_electrodes == 0 || values.cols() == n_electrodes;
+  if (!may_be_rows && !may_be_columns) {
+    array.fail(fmt::format("has no row or column for each of the {} electrodes", n_electrodes));
+  }
+  if (!may_be_rows || (may_be_columns && !is_balanced(values) && is_balanced(values.transpose()))) {
+    return values.transpose();
+  }
+  if (values.rows() > max_tank_electrodes || values.cols() == 1) {
+    array.fail(
+        fmt::format("needs a row for each electrode, of which there may be {}; for one long "
+                    "column, set Tank/Electrodes",
+                    max_tank_electrodes));
+  }
+  return values;
+}
+
+Matrix patterns_of(const PatternSource& source, const Role& role, const std::string& data_file,
+                   int n_electrodes, int n_rings) {
+  if (auto patterns = named_patterns(
+          source.name, n_electrodes > 0 ? n_electrodes : max_tank_electrodes, n_rings)) {
+    if (n_electrodes == 0) {
+      throw InputError(fmt::format("the pattern \"{}\" needs Tank/Electrodes", source.name));
+    }
+    return *patterns;
+  }
+  if (source.file.empty() && !is_mat_file(data_file)) {
+    throw InputError(fmt::format(
+        "set Patterns/{0} to adjacent, opposite, skip N, trigonometric or electrodes, or name a "
+        "matrix in Patterns/{0} file",
+        role.key));
+  }
+  const bool has_own_file = !source.file.empty();
+  const NumberArray array =
+      array_in(has_own_file ? source.file : data_file, source.name, role, has_own_file);
+  const Matrix patterns = oriented(array, n_electrodes);
+  if (&role == &currents_role && !is_balanced(patterns)) {
+    array.fail("has a pattern whose currents do not add up to zero");
+  }
+  if (patterns.cwiseAbs().colwise().maxCoeff().minCoeff() == 0) {
+    array.fail("has a pattern of zeros");
+  }
+  return patterns;
+}
+
+/// A closed body has no potential of its own, so a pattern that does not add up to zero is taken
+/// against the mean.
+SparseMatrix less_mean(const Matrix& patterns) {
+  return Matrix(patterns.rowwise() - patterns.colwise().mean())
+      .sparseView(patterns.cwiseAbs().maxCoeff(), 1e-14);
+}
+
+void list_readings(Recording& recording, bool rotates) {
+  Protocol& protocol = recording.protocol;
+  const auto count = static_cast<int>(protocol.measurements.cols());
+  if (protocol.currents.cols() * count > max_readings) {
+    throw InputError(recording.file,
+                     fmt::format("the patterns pass the limit of {} readings", max_readings));
+  }
+  const Matrix shared =
+      protocol.measurements.cwiseAbs().transpose() * Matrix(protocol.currents.cwiseAbs());
+  for (int source = 0; source < protocol.currents.cols(); ++source) {
+    Index first = 0;
+    if (rotates) {
+      Vector(protocol.currents.col(source)).maxCoeff(&first);
+    }
+    for (int place = 0; place < count; ++place) {
+      const auto measurement = static_cast<int>((first + place) % count);
+      protocol.readings.push_back({source, measurement});
+      recording.is_driven.push_back(shared(measurement, source) > 0);
+    }
+  }
+}
+
+void drop_driven_readings(Recording& recording) {
+  std::vector<Protocol::Pair> kept;
+  for (std::size_t i = 0; i < recording.is_driven.size(); ++i) {
+    if (!recording.is_driven[i]) {
+      kept.push_back(recording.protocol.readings[i]);
+    }
+  }
+  recording.is_driven.assign(kept.size(), false);
+  recording.protocol.readings = std::move(kept);
+  recording.notes.emplace_back("By their number, the voltages leave out the driven electrodes.");
+}
+
+/// Readings x frames, from columns or else rows that are frames or patterns; empty if the shape
+/// differs.
+Matrix as_frames(const Matrix& values, Index count, Index n_sources) {
+  const bool is_table = values.rows() * n_sources == count && values.cols() % n_sources == 0;
+  if (count == 0) {
+    return {};
+  }
+  if (values.rows() == count || is_table) {
+    return values.reshaped(count, values.size() / count);
+  }
+  if (values.cols() == count ||
+      (values.cols() * n_sources == count && values.rows() % n_sources == 0)) {
+    return Matrix(values.transpose()).reshaped(count, values.size() / count);
+  }
+  return {};
+}
+
+void arrange_frames(const NumberArray& array, Recording& recording) {
+  const Index count = std::ssize(recording.protocol.readings);
+  const Index n_undriven = std::ranges::count(recording.is_driven, false);
+  const Index n_sources = recording.protocol.currents.cols();
+  const Matrix& values = array.values;
+  if (values.cols() == 1 && values.rows() == count + 1 && values(0, 0) > 0) {
+    recording.amplitudes *= values(0, 0);
+    recording.frames = values.bottomRows(count);
+    recording.notes.push_back(fmt::format(
+        "The first value, {:g}, is taken as the amplitude of the currents.", values(0, 0)));
+    return;
+  }
+  recording.frames = as_frames(values, count, n_sources);
+  if (recording.frames.size() == 0) {
+    recording.frames = as_frames(values, n_undriven, n_sources);
+    if (recording.frames.size() == 0) {
+      array.fail(fmt::format(
+          "does not fit {} patterns with {} measurements each: a frame has {} values{}", n_sources,
+          count / n_sources, count,
+          n_undriven > 0 ? fmt::format(", or {} without the driven electrodes", n_undriven) : ""));
+    }
+    drop_driven_readings(recording);
+  }
+}
+
+std::pair<int, int> poles_of(const SparseMatrix& patterns, int column) {
+  if (patterns.col(column).nonZeros() != 2) {
+    return {remote, remote};
+  }
+  SparseMatrix::InnerIterator entry(patterns, column);
+  const int first = entry.index();
+  const int second = (++entry).index();
+  return entry.value() < 0 ? std::pair(first, second) : std::pair(second, first);
+}
+
+}  // namespace
+
+Recording load_recording(const std::string& file, const RecordingOptions& options) {
+  Recording recording{file, is_mat_file(file) ? "mat" : "matrix"};
+  const Matrix currents =
+      patterns_of(options.currents, currents_role, file, options.n_electrodes, options.n_rings);
+  const Vector peaks = currents.cwiseAbs().colwise().maxCoeff();
+  recording.amplitudes = options.current_unit * peaks;
+  recording.protocol.currents = less_mean(currents * peaks.cwiseInverse().asDiagonal());
+  recording.protocol.measurements =
+      less_mean(patterns_of(options.measurements, measurements_role, file,
+                            static_cast<int>(currents.rows()), options.n_rings));
+  list_readings(recording, options.rotates);
+  if (file.empty()) {
+    return recording;
+  }
+  const NumberArray voltages = array_in(file, options.voltages, voltages_role, true);
+  arrange_frames(voltages, recording);
+  if (voltages.was_complex) {
+    recording.notes.emplace_back("The voltages are complex; their real part is used.");
+  }
+  for (Index i = 0; i < recording.frames.rows(); ++i) {
+    recording.frames.row(i) *=
+        options.voltage_unit / recording.amplitudes[recording.protocol.readings[i].source];
+  }
+  return recording;
+}
+
+void require_same_patterns(const Recording& recording, const Recording& other) {
+  const auto are_alike = [](const SparseMatrix& one, const SparseMatrix& two) {
+    return one.rows() == two.rows() && one.cols() == two.cols() &&
+           (one - two).norm() <= 1e-3 * one.norm();
+  };
+  const auto are_equal = [](const Protocol::Pair& one, const Protocol::Pair& two) {
+    return one.source == two.source && one.measurement == two.measurement;
+  };
+  if (!are_alike(recording.protocol.currents, other.protocol.currents) ||
+      !are_alike(recording.protocol.measurements, other.protocol.measurements) ||
+      !std::ranges::equal(recording.protocol.readings, other.protocol.readings, are_equal)) {
+    throw InputError(recording.file, fmt::format("its patterns differ from those of {}; keep all "
+                                                 "of them, with NaN for the missing voltages",
+                                                 other.file));
+  }
+}
+
+Survey Recording::as_survey(const std::vector<Position>& electrodes) const {
+  Survey survey{file, format, electrodes};
+  for (const auto& [source, measurement] : protocol.readings) {
+    const auto [a, b] = poles_of(protocol.currents, source);
+    const auto [m, n] = poles_of(protocol.measurements, measurement);
+    survey.readings.push_back({.electrodes = {a, b, m, n}});
+  }
+  return survey;
+}
+
+Observations observations_of(const Recording& recording, const Vector& frame, double relative,
+                             double floor, const RecordingOptions& options,
+                             const std::vector<int>& excluded_electrodes) {
+  const Protocol& protocol = recording.protocol;
+  Vector is_excluded = Vector::Zero(protocol.currents.rows());
+  is_excluded(excluded_electrodes).setOnes();
+  const Vector bad_sources = protocol.currents.cwiseAbs().transpose() * is_excluded;
+  const Vector bad_measurements = protocol.measurements.cwiseAbs().transpose() * is_excluded;
+  Observations data{frame};
+  double largest = 0;
+  for (Index i = 0; i < frame.size(); ++i) {
+    const auto [source, measurement] = protocol.readings[i];
+    data.flaws.push_back(!(std::abs(frame[i]) > 1e-15 && std::abs(frame[i]) < 1e15) ? Flaw::no_value
+                         : bad_sources[source] + bad_measurements[measurement] > 0
+                             ? Flaw::excluded_electrode
+                         : recording.is_driven[i] && !options.uses_driven ? Flaw::driven_electrode
+                                                                          : Flaw::none);
+    largest = std::max(largest, data.used(i) ? std::abs(frame[i]) : 0);
+  }
+  data.errors = relative * frame.array().abs() + floor * largest;
+  return data;
+}
+
+}  // namespace ohmlens
