@@ -188,6 +188,8 @@ std::vector<Parameter> parameter_table(Settings& settings) {
       {"Prior/Shape size", Number{&prior.level_set.size, 0, 1e6},
        "The correlation length of a level set, in m; about the radius of a small body. 0 is a "
        "tenth of the model's diagonal."},
+      {"Prior/Clear of the wall", &prior.level_set.avoids_boundary,
+       "Whether the bodies of a level set are known not to touch the boundary."},
 
       {"Inversion/Method", Text{&settings.method},
        "gauss-newton, sketched-gauss-newton, subsampled-gauss-newton, vanilla-gauss-newton, or an "

@@ -1,5 +1,6 @@
 #include "ohmlens/app/problem.h"
 #include "ohmlens/app/simulation.h"
+#include "ohmlens/app/survey_input.h"
 #include "ohmlens/app/tank_input.h"
 #include "ohmlens/app/true_model.h"
 #include "ohmlens/base/input_error.h"
@@ -60,20 +61,25 @@ Recording all_frames(const Settings& settings, std::vector<std::string>& names) 
   return std::move(parts[0]);
 }
 
-/// Empty for absolute imaging.
-Vector reference_frame(Run& run, const Recording& recording) {
+/// Without frames for absolute imaging.
+Recording reference_of(Run& run, const Recording& recording) {
   const Settings& settings = run.settings();
   const std::string& file = settings.data.reference;
   if (file.empty() && settings.reference_voltages == "auto") {
+    Recording reference = recording;
+    reference.frames = recording.frames.leftCols(recording.frames.cols() > 1 ? 1 : 0);
     if (recording.frames.cols() > 1) {
       run.note({"The first frame serves as the reference; --reference names another."});
     }
-    return recording.frames.cols() > 1 ? Vector(recording.frames.col(0)) : Vector();
+    return reference;
   }
-  const Recording reference =
+  Recording reference =
       load_recording(settings, file.empty() ? recording.file : file, settings.reference_voltages);
   require_same_patterns(reference, recording);
-  const Eigen::ArrayXXd frames = reference.frames;
+  return reference;
+}
+
+Vector mean_of_measured(const Eigen::ArrayXXd& frames) {
   const auto is_measured = frames.isFinite() && frames != 0;
   return is_measured.select(frames, 0).rowwise().sum() /
          is_measured.rowwise().count().cast<double>();
@@ -166,16 +172,16 @@ Problem tank_problem(Run& run) {
   const auto recording = std::make_shared<Recording>(
       settings.data.files.empty() ? load_recording(settings, "", "") : all_frames(settings, names));
   Problem problem{
-      .protocol = recording->protocol, .map = logarithmic_map(), .scale = DataScale::linear};
+      .map = logarithmic_map(), .scale = DataScale::linear};
   const Domain& domain = problem.domain =
-      tank_domain(settings, static_cast<int>(problem.protocol.currents.rows()));
+      tank_domain(settings, static_cast<int>(recording->protocol.currents.rows()));
   if (names.empty()) {
     run.note({"No file is named, so the voltages are simulated."});
     recording->frames = simulate_tank(run, *recording, domain).noisy;
     names.emplace_back(recording->file = "simulated");
   }
   run.say(fmt::format("{}: {} patterns, {} readings, {} frame{}.", recording->file,
-                      problem.protocol.currents.cols(), recording->frames.rows(), names.size(),
+                      recording->protocol.currents.cols(), recording->frames.rows(), names.size(),
                       names.size() == 1 ? "" : "s"));
   run.note(recording->notes);
   describe_tank(run, domain);
@@ -188,12 +194,16 @@ Problem tank_problem(Run& run) {
   problem.roughness = roughness_of(domain.parameter_mesh);
   problem.roughness.append(domain.contacts.size(), damping_of_contacts);
 
-  const Vector reference = reference_frame(run, *recording);
-  if (reference.size() == 0) {
+  Recording references = reference_of(run, *recording);
+  remove_ground(*recording, references,
+                parse_electrodes(settings.data.excluded_electrodes, domain.contacts.size()));
+  problem.protocol = recording->protocol;
+  if (references.frames.size() == 0) {
     set_rows(problem, observations_of(*recording, recording->frames.col(0), settings), names[0]);
     start_from_uniform(run, problem, *recording, false);
     return problem;
   }
+  const Vector reference = mean_of_measured(references.frames);
   Settings for_reference = settings;  // its errors are those of a model, not of a difference
   for_reference.data.relative_error = 0;
   for_reference.data.error_floor.reset();

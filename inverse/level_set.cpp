@@ -34,12 +34,33 @@ enum Scalar { background = 3, resistive = 2, conductive = 1 };
 double& at(Vector& z, Scalar scalar) { return z[z.size() - scalar]; }
 double at(const Vector& z, Scalar scalar) { return z[z.size() - scalar]; }
 
+/// Holds a field at zero on the boundary: a face without a neighbour is linked to that instead.
+Roughness tied_to_boundary(Roughness roughness, const Mesh& mesh) {
+  Eigen::ArrayXd weights = Eigen::ArrayXd::Zero(mesh.n_cells());
+  Eigen::ArrayXd counts = weights;
+  for (const auto& [first, second, weight] : roughness.links) {
+    for (const int cell : {first, second}) {
+      weights[cell] += weight;
+      ++counts[cell];
+    }
+  }
+  roughness.damping.array() +=
+      knob("WB", 0.2) * (mesh.dimension + 1 - counts) * weights / counts.max(1);
+  return roughness;
+}
+
 /// The Gaussian prior of z. The level set has the precision K (M^-1 K)^(order - 1), for the
 /// roughness K at the given length and its damping M.
 class ShapePrior {
  public:
-  ShapePrior(const Mesh& mesh, int n_model_cells, Index n_unknowns, double length)
-      : operator_(roughness_of(mesh, length)),
+  ShapePrior(const Mesh& mesh, int n_model_cells, Index n_unknowns, double length,
+             bool avoids_boundary)
+      : ShapePrior(mesh, n_model_cells, n_unknowns, roughness_of(mesh, length), avoids_boundary) {}
+
+  ShapePrior(const Mesh& mesh, int n_model_cells, Index n_unknowns, const Roughness& plain,
+             bool avoids_boundary)
+      : masses_(plain.damping),
+        operator_(avoids_boundary ? tied_to_boundary(plain, mesh) : plain),
         n_cells_(mesh.n_cells()),
         variances_(Vector::Constant(n_unknowns, std::pow(drift_of_contacts, 2))) {
     variances_.head(n_cells_).setOnes();
@@ -54,18 +75,16 @@ class ShapePrior {
 
   Vector covariance_times(Vector z) const {
     for (int pass = 0; pass < order; ++pass) {
-      z.head(n_cells_) =
-          operator_.solve(pass == 0 ? Vector(z.head(n_cells_))
-                                    : roughness().damping.cwiseProduct(z.head(n_cells_)));
+      z.head(n_cells_) = operator_.solve(pass == 0 ? Vector(z.head(n_cells_))
+                                                   : masses_.cwiseProduct(z.head(n_cells_)));
     }
     return z.cwiseProduct(variances_);
   }
 
   Vector precision_times(Vector z) const {
     for (int pass = 0; pass < order; ++pass) {
-      z.head(n_cells_) =
-          operator_.times(pass == 0 ? Vector(z.head(n_cells_))
-                                    : z.head(n_cells_).cwiseQuotient(roughness().damping));
+      z.head(n_cells_) = operator_.times(pass == 0 ? Vector(z.head(n_cells_))
+                                                   : z.head(n_cells_).cwiseQuotient(masses_));
     }
     return z.cwiseQuotient(variances_);
   }
@@ -81,6 +100,7 @@ class ShapePrior {
     return cell;
   }
 
+  Vector masses_;
   Smoothness operator_;
   Index n_cells_;
   Vector variances_;
@@ -165,7 +185,8 @@ Fit level_set_inversion(const Misfit& misfit, const Mesh& mesh, int n_model_cell
   const auto [low, high] = submesh(mesh, first_numbers(n_model_cells)).bounds();
   Vector z = Vector::Zero(start.size() + 3);
   const ShapePrior prior(mesh, n_model_cells, z.size(),
-                         options.size > 0 ? options.size : 0.1 * (high - low).norm());
+                         options.size > 0 ? options.size : 0.1 * (high - low).norm(),
+                         options.avoids_boundary);
   Vector confidence;
   const auto evaluate = [&](const Phases& phases) {
     const auto point = misfit.point(phases.x);

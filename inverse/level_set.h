@@ -10,6 +10,7 @@ struct LevelSetOptions {
   double resistive = 0.1;
   double conductive = 10;
   double size = 0;  // m, the correlation length of the shapes; 0 is a tenth of the model's diameter
+  bool avoids_boundary = false;
 };
 
 /// Bodies of two phases in a background, which is `start` times one factor. One smooth function

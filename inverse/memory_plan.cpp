@@ -57,7 +57,11 @@ MemoryPlan plan_memory(const ForwardModel& model, const Protocol& protocol, doub
   // speed.
   const auto n_sources = static_cast<double>(span_of(protocol.currents).size());
   const auto n_receivers = static_cast<double>(span_of(protocol.measurements).size());
-  const bool are_fields_faster = jacobian * n_ranks() >= field / 8 * n_sources * n_receivers;
+  // Many readings on few electrodes share the derivatives of their pairs, which are read twice.
+  const double share_read =
+      is_dense ? std::min(1.0, n_electrodes * (n_electrodes + 1) / n_readings) : 1;
+  const bool are_fields_faster =
+      share_read * jacobian * n_ranks() >= field / 8 * n_sources * n_receivers;
   plans.insert(are_fields_faster ? plans.begin() : plans.end(),
                {Storage::fields, n_electrodes,
                 fixed + model.solver_bytes() + (4 * n_sources + n_receivers + 32) * field});

@@ -40,7 +40,7 @@ std::optional<Matrix> named_patterns(const std::string& name, int n_electrodes, 
   std::string word = lower_case(name);
   std::erase_if(word, [](char c) { return c == ' ' || c == '-' || c == '_'; });
   if (word == "electrodes") {
-    return Matrix::Identity(n_electrodes, n_electrodes).array() - 1.0 / n_electrodes;
+    return Matrix::Identity(n_electrodes, n_electrodes);
   }
   const std::optional<Matrix> ring = patterns_of_ring(word, n_electrodes / n_rings);
   if (!ring) {

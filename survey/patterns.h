@@ -11,7 +11,7 @@ namespace ohmlens {
 ///
 /// `adjacent`, `skip N` and `opposite` go from each electrode to a later one of its ring.
 /// `trigonometric` is cos(k t) for k up to half of the ring and then sin(k t), with t = 2 pi e / L
-/// for electrode e = 1 ... L. `electrodes` is each one less the mean of all.
+/// for electrode e = 1 ... L. `electrodes` is each one alone.
 std::optional<Matrix> named_patterns(const std::string& name, int n_electrodes, int n_rings = 1);
 
 }  // namespace ohmlens

@@ -115,6 +115,12 @@ SparseMatrix less_mean(const Matrix& patterns) {
       .sparseView(patterns.cwiseAbs().maxCoeff(), 1e-14);
 }
 
+/// 1 for the electrodes that a pattern is on, and 0 for those that only make up a mean.
+Matrix main_entries(const SparseMatrix& patterns) {
+  const Eigen::ArrayXXd sizes = Matrix(patterns).cwiseAbs();
+  return (sizes.rowwise() / sizes.colwise().maxCoeff() > 0.4).cast<double>();
+}
+
 void list_readings(Recording& recording, bool rotates) {
   Protocol& protocol = recording.protocol;
   const auto count = static_cast<int>(protocol.measurements.cols());
@@ -123,7 +129,7 @@ void list_readings(Recording& recording, bool rotates) {
                      fmt::format("the patterns pass the limit of {} readings", max_readings));
   }
   const Matrix shared =
-      protocol.measurements.cwiseAbs().transpose() * Matrix(protocol.currents.cwiseAbs());
+      main_entries(protocol.measurements).transpose() * main_entries(protocol.currents);
   for (int source = 0; source < protocol.currents.cols(); ++source) {
     Index first = 0;
     if (rotates) {
@@ -210,9 +216,10 @@ Recording load_recording(const std::string& file, const RecordingOptions& option
   const Vector peaks = currents.cwiseAbs().colwise().maxCoeff();
   recording.amplitudes = options.current_unit * peaks;
   recording.protocol.currents = less_mean(currents * peaks.cwiseInverse().asDiagonal());
-  recording.protocol.measurements =
-      less_mean(patterns_of(options.measurements, measurements_role, file,
-                            static_cast<int>(currents.rows()), options.n_rings));
+  const Matrix measurements = patterns_of(options.measurements, measurements_role, file,
+                                          static_cast<int>(currents.rows()), options.n_rings);
+  recording.protocol.measurements = less_mean(measurements);
+  recording.sums = measurements.colwise().sum();
   list_readings(recording, options.rotates);
   if (file.empty()) {
     return recording;
@@ -246,6 +253,50 @@ void require_same_patterns(const Recording& recording, const Recording& other) {
   }
 }
 
+void remove_ground(Recording& recording, Recording& reference,
+                   const std::vector<int>& excluded_electrodes) {
+  const Protocol& protocol = recording.protocol;
+  const Vector sums = recording.sums;
+  if (sums.size() == 0 || sums.cwiseAbs().maxCoeff() < 1e-6) {
+    return;
+  }
+  const Matrix patterns = protocol.measurements;
+  Vector counts = Vector::Zero(sums.size());
+  for (Index i = 0; i < recording.frames.rows(); ++i) {
+    const int measurement = protocol.readings[i].measurement;
+    const auto is_whole = [&](const Matrix& frames) {
+      return (frames.row(i).array().abs() > 0).all();
+    };
+    counts[measurement] +=
+        static_cast<double>(is_whole(recording.frames) && is_whole(reference.frames) &&
+                            (patterns.col(measurement)(excluded_electrodes).array().abs() <
+                             0.5 * std::abs(sums[measurement]))
+                                .all());
+  }
+  Vector shares = (counts.array() == protocol.currents.cols()).select(sums, 0);
+  if (shares.isZero()) {
+    throw InputError(recording.file,
+                     "every channel lacks a value, so their ground cannot be found; give "
+                     "differences between electrodes");
+  }
+  shares /= shares.dot(sums);
+  for (Recording* target : {&recording, &reference}) {
+    Matrix grounds = Matrix::Zero(protocol.currents.cols(), target->frames.cols());
+    for (Index i = 0; i < target->frames.rows(); ++i) {
+      if (const auto [source, measurement] = protocol.readings[i]; shares[measurement] != 0) {
+        grounds.row(source) += shares[measurement] * target->frames.row(i);
+      }
+    }
+    for (Index i = 0; i < target->frames.rows(); ++i) {
+      auto values = target->frames.row(i).array();
+      values = (values == 0)
+                   .select(0, values - sums[protocol.readings[i].measurement] *
+                                           grounds.row(protocol.readings[i].source).array());
+    }
+    target->protocol.measurements = less_mean(patterns - patterns * shares * sums.transpose());
+  }
+}
+
 Survey Recording::as_survey(const std::vector<Position>& electrodes) const {
   Survey survey{file, format, electrodes};
   for (const auto& [source, measurement] : protocol.readings) {
@@ -263,7 +314,7 @@ Observations observations_of(const Recording& recording, const Vector& frame, do
   Vector is_excluded = Vector::Zero(protocol.currents.rows());
   is_excluded(excluded_electrodes).setOnes();
   const Vector bad_sources = protocol.currents.cwiseAbs().transpose() * is_excluded;
-  const Vector bad_measurements = protocol.measurements.cwiseAbs().transpose() * is_excluded;
+  const Vector bad_measurements = main_entries(protocol.measurements).transpose() * is_excluded;
   Observations data{frame};
   double largest = 0;
   for (Index i = 0; i < frame.size(); ++i) {

@@ -34,6 +34,8 @@ struct Recording {
   Vector amplitudes;            // of the patterns as they were driven, in A
   Matrix frames;                // readings x frames, in ohms; NaN where missing
   std::vector<bool> is_driven;  // of each reading
+  /// Of each measurement as it was stated. Unless that is 0, it feels the instrument's ground.
+  Vector sums;
   std::vector<std::string> notes;
 
   /// A pattern on other than two electrodes gets remote ones.
@@ -45,6 +47,11 @@ Recording load_recording(const std::string& file, const RecordingOptions& option
 
 /// Throws an InputError unless the two have the same readings.
 void require_same_patterns(const Recording& recording, const Recording& other);
+
+/// Takes the unknown potential of the instrument's ground out of the frames, by measuring against
+/// the mean of the channels that have all their values in both recordings.
+void remove_ground(Recording& recording, Recording& reference,
+                   const std::vector<int>& excluded_electrodes);
 
 /// Each error is `relative` times its reading plus `floor` times the largest one.
 Observations observations_of(const Recording& recording, const Vector& frame, double relative,
