@@ -65,6 +65,8 @@ std::string fingerprint_of(const Problem& problem, const Settings& settings) {
   for (const Position& vertex : problem.domain.forward_mesh.vertices) {
     std::ranges::for_each(vertex, add);
   }
+  std::ranges::for_each(problem.start, add);
+  std::ranges::for_each(problem.first_guess, add);
   Settings decisive;
   const std::string defaults = boost::erase_all_copy(format_parameters(decisive), " ");
   decisive.seed = settings.seed;
@@ -73,8 +75,10 @@ std::string fingerprint_of(const Problem& problem, const Settings& settings) {
   decisive.set_aside_outliers = settings.set_aside_outliers;
   decisive.reference = settings.reference;
   decisive.prior = settings.prior;
+  decisive.prior.reference_file = decisive.prior.start_file = decisive.prior.logs = "";
+  decisive.prior.interfaces.clear();
   decisive.tank = settings.tank;
-  decisive.tank.outline.clear();  // a path may be spelt in several ways, and the mesh tells
+  decisive.tank.outline.clear();  // paths have many spellings; what their files give counts above
   decisive.sampling = settings.sampling;
   decisive.optimizer = settings.optimizer;
   // Only what departs from the defaults counts, so that new parameters leave old checkpoints valid.

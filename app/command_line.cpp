@@ -133,6 +133,9 @@ void execute(const std::string& command, const Arguments& arguments, const std::
     return;
   }
   set_thread_count(settings.threads);
+  if (command != "run") {
+    settings.command = command;
+  }
   if (command == "info") {
     info_command(settings, arguments.json);
     return;
@@ -141,9 +144,6 @@ void execute(const std::string& command, const Arguments& arguments, const std::
     settings.data.files.pop_back();
     convert_command(settings, arguments.data_files.back(), arguments.format);
     return;
-  }
-  if (command != "run") {
-    settings.command = command;
   }
   if (settings.output_directory.empty()) {
     settings.output_directory =

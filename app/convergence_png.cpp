@@ -81,7 +81,7 @@ std::string convergence_png(const std::vector<Curve>& curves, double floor,
     draw_line(figure, std::array{place, Pixel(place + Pixel(36, 0))}, i);
     figure.text(curves[i].label, place + Pixel(46, 0), {0, 0.5});
   }
-  return figure.png();
+  return figure.bytes();
 }
 
 }  // namespace ohmlens

@@ -1,6 +1,6 @@
 #include "ohmlens/app/figure.h"
 
-#include <cairo.h>
+#include <cairo-svg.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -24,12 +24,19 @@ void set_colour(cairo_t* context, const Colour& colour) {
   cairo_set_source_rgb(context, colour[0], colour[1], colour[2]);
 }
 
+std::string tick_label(double value) { return fmt::format("{:.10g}", value + 0.0); }
+
+cairo_status_t append_bytes(void* target, const unsigned char* data, unsigned size) {
+  static_cast<std::string*>(target)->append(data, data + size);
+  return CAIRO_STATUS_SUCCESS;
+}
+
+}  // namespace
+
 std::array<Pixel, 5> rectangle(double left, double right, double top, double bottom) {
   return {Pixel(left, top), Pixel(right, top), Pixel(right, bottom), Pixel(left, bottom),
           Pixel(left, top)};
 }
-
-std::string tick_label(double value) { return fmt::format("{:.10g}", value + 0.0); }
 
 void draw_bottom_axis(Figure& figure, const Axis& axis, double row) {
   const double label_width = 12.0 * tick_label(std::round(axis.high)).size();
@@ -41,40 +48,24 @@ void draw_bottom_axis(Figure& figure, const Axis& axis, double row) {
   figure.text(axis.label, {(axis.first_pixel + axis.last_pixel) / 2, row + 32}, {0.5, 0});
 }
 
-}  // namespace
-
-Colour scale_colour(double fraction) {
-  // Nine even samples of viridis, by van der Walt and Smith (CC0).
-  constexpr std::array<Colour, 9> samples{{{68, 1, 84},
-                                           {71, 45, 123},
-                                           {59, 82, 139},
-                                           {44, 114, 142},
-                                           {33, 145, 140},
-                                           {40, 174, 128},
-                                           {94, 201, 98},
-                                           {173, 220, 48},
-                                           {253, 231, 37}}};
-  const double place = 8 * std::clamp(fraction, 0.0, 1.0);
-  const int below = std::min(7, static_cast<int>(place));
-  Colour colour{};
-  for (int channel = 0; channel < 3; ++channel) {
-    colour[channel] =
-        std::lerp(samples[below][channel], samples[below + 1][channel], place - below) / 255;
-  }
-  return colour;
-}
-
 struct Figure::Canvas {
   cairo_surface_t* surface;
   cairo_t* context;
+  bool is_svg;
+  std::string bytes;
 };
 
-Figure::Figure(int width, int height) : canvas_(std::make_unique<Canvas>()) {
-  canvas_->surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, width, height);
+Figure::Figure(int width, int height, Format format) : canvas_(std::make_unique<Canvas>()) {
+  canvas_->is_svg = format == Format::svg;
+  canvas_->surface =
+      canvas_->is_svg
+          ? cairo_svg_surface_create_for_stream(append_bytes, &canvas_->bytes, width, height)
+          : cairo_image_surface_create(CAIRO_FORMAT_RGB24, width, height);
   cairo_t* context = canvas_->context = cairo_create(canvas_->surface);
   set_colour(context, {1, 1, 1});
   cairo_paint(context);
   cairo_select_font_face(context, "sans-serif", CAIRO_FONT_SLANT_NORMAL, CAIRO_FONT_WEIGHT_NORMAL);
+  cairo_set_line_join(context, CAIRO_LINE_JOIN_BEVEL);
   cairo_set_font_size(context, font_size);
   cairo_font_options_t* options = cairo_font_options_create();
   cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
@@ -92,6 +83,11 @@ void Figure::fill(std::span<const Pixel> polygon, const Colour& colour) {
   trace(context, polygon);
   set_colour(context, colour);
   cairo_set_antialias(context, CAIRO_ANTIALIAS_NONE);
+  if (canvas_->is_svg) {  // a viewer smooths the edges in any case, so they overlap
+    cairo_set_line_width(context, 0.6);
+    cairo_set_dash(context, nullptr, 0, 0);
+    cairo_stroke_preserve(context);
+  }
   cairo_fill(context);
   cairo_set_antialias(context, CAIRO_ANTIALIAS_DEFAULT);
 }
@@ -136,21 +132,18 @@ void Figure::text(const std::string& text, const Pixel& place, const Pixel& anch
   cairo_restore(context);
 }
 
-std::string Figure::png() const {
-  std::string bytes;
-  const auto append = [](void* target, const unsigned char* data, unsigned size) {
-    static_cast<std::string*>(target)->append(data, data + size);
-    return CAIRO_STATUS_SUCCESS;
-  };
+std::string Figure::bytes() {
   cairo_status_t status = cairo_status(canvas_->context);
-  if (status == CAIRO_STATUS_SUCCESS) {
-    status = cairo_surface_write_to_png_stream(canvas_->surface, append, &bytes);
+  if (canvas_->is_svg) {
+    cairo_surface_finish(canvas_->surface);
+  } else if (status == CAIRO_STATUS_SUCCESS) {
+    status = cairo_surface_write_to_png_stream(canvas_->surface, append_bytes, &canvas_->bytes);
   }
   if (status != CAIRO_STATUS_SUCCESS) {
     throw std::runtime_error(
         fmt::format("cannot draw a picture: {}", cairo_status_to_string(status)));
   }
-  return bytes;
+  return std::move(canvas_->bytes);
 }
 
 double Axis::fraction(double value) const {
@@ -193,17 +186,6 @@ void draw_axes(Figure& figure, const Axis& horizontal, const Axis& vertical) {
   }
   figure.text(vertical.label, {left - 70, (vertical.first_pixel + vertical.last_pixel) / 2},
               {0.5, 1}, true);
-}
-
-void draw_colour_bar(Figure& figure, const Axis& values, double top) {
-  const double bottom = top + 16;
-  const double width = values.last_pixel - values.first_pixel;
-  for (int step = 0; step < width; ++step) {
-    const double left = values.first_pixel + step;
-    figure.fill(rectangle(left, left + 1, top, bottom), scale_colour((step + 0.5) / width));
-  }
-  figure.stroke(rectangle(values.first_pixel, values.last_pixel, top, bottom));
-  draw_bottom_axis(figure, values, bottom);
 }
 
 }  // namespace ohmlens

@@ -14,14 +14,14 @@ using Colour = std::array<double, 3>;  // red, green and blue from 0 to 1
 using Pixel = Eigen::Vector2d;         // from the top left corner
 
 inline constexpr Colour ink{0.13, 0.13, 0.13};
-
-/// A perceptually uniform scale from dark blue (0) to yellow (1).
-Colour scale_colour(double fraction);
+inline constexpr Colour accent{0, 0.45, 0.70};
 
 /// A white picture, drawn with Cairo.
 class Figure {
  public:
-  Figure(int width, int height);
+  enum class Format { png, svg };
+
+  Figure(int width, int height, Format format = Format::png);
   ~Figure();
 
   /// Without smoothing, so that neighbouring polygons leave no seams.
@@ -34,7 +34,8 @@ class Figure {
   /// `anchor` is the point of the text's box that lies at `place`: (0, 0) is its top left corner
   /// and (1, 1) its bottom right. Upright text reads from the bottom.
   void text(const std::string& text, const Pixel& place, const Pixel& anchor, bool upright = false);
-  std::string png() const;
+  /// The file. Nothing can be drawn afterwards.
+  std::string bytes();
 
  private:
   struct Canvas;
@@ -62,7 +63,10 @@ struct Axis {
 /// A box with ticks and labels at its bottom and left.
 void draw_axes(Figure& figure, const Axis& horizontal, const Axis& vertical);
 
-/// A horizontal bar whose upper edge is at the pixel row `top`.
-void draw_colour_bar(Figure& figure, const Axis& values, double top);
+/// Ticks and labels under the pixel row `row`.
+void draw_bottom_axis(Figure& figure, const Axis& axis, double row);
+
+/// Closed.
+std::array<Pixel, 5> rectangle(double left, double right, double top, double bottom);
 
 }  // namespace ohmlens

@@ -44,10 +44,6 @@ std::shared_ptr<const DataTable> table_for(Run& run, const Problem& problem, con
   return table ? std::make_shared<DataTable>(std::move(*table)) : nullptr;
 }
 
-Outliers outliers_of(const Settings& settings) {
-  return settings.set_aside_outliers ? Outliers::set_aside : Outliers::keep;
-}
-
 InversionMethod exact(const Problem& problem, const Settings& settings) {
   const auto misfit = misfit_of(problem, settings, Sensitivities::reciprocal);
   return {"gauss-newton", misfit,
@@ -55,7 +51,7 @@ InversionMethod exact(const Problem& problem, const Settings& settings) {
                         const Continuation& continuation) {
             return gauss_newton(*misfit, smoothness, problem.start, settings.stopping,
                                 outliers_of(settings), observer, problem.first_guess, continuation,
-                                settings.prior.kind == "blocky" ? Edges::sharp : Edges::smooth);
+                                edges_of(settings));
           }};
 }
 

@@ -9,6 +9,14 @@ namespace ohmlens {
 /// The names that Inversion/Method takes.
 std::vector<std::string> inversion_method_names();
 
+inline Outliers outliers_of(const Settings& settings) {
+  return settings.set_aside_outliers ? Outliers::set_aside : Outliers::keep;
+}
+
+inline Edges edges_of(const Settings& settings) {
+  return settings.prior.kind == "blocky" ? Edges::sharp : Edges::smooth;
+}
+
 /// A method of Inversion/Method, set up for a problem.
 struct InversionMethod {
   std::string label;

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "ohmlens/app/commands.h"
+#include "ohmlens/app/further_fields.h"
 #include "ohmlens/app/series.h"
 #include "ohmlens/app/tables.h"
 #include "ohmlens/app/tank_input.h"
@@ -49,6 +50,9 @@ void invert_command(const Settings& settings) {
   Problem problem = settings.reference.name != "none" ? reference_problem(run)
                     : is_tank(settings)               ? tank_problem(run)
                                                       : survey_problem(run);
+  if (settings.grid_step > 0) {
+    check_grid({.mesh = problem.domain.model_mesh(), .site = problem.site}, settings.grid_step);
+  }
   const bool is_series = !problem.series.names.empty();
   const bool has_contacts = problem.domain.contacts.size() > 0;
   const SolveCounts& counts = problem.forward->counts();
@@ -72,8 +76,10 @@ void invert_command(const Settings& settings) {
 
   const Fit& fit = solution.fit;
   const Mesh mesh = problem.domain.model_mesh();
-  for (Vector& x : models) {
-    x = problem.map.conductivity(x).head(mesh.n_cells()).eval();
+  std::vector<Vector> iterations = progress.models();
+  for (std::vector<Vector>* list : {&models, &iterations}) {
+    std::ranges::for_each(
+        *list, [&](Vector& x) { x = problem.map.conductivity(x).head(mesh.n_cells()).eval(); });
   }
   const std::size_t solves = counts.solves;
   ModelView model{mesh,
@@ -83,6 +89,10 @@ void invert_command(const Settings& settings) {
                   problem.site,
                   problem.true_conductivity,
                   problem.domain.regions};
+  model.coverage_threshold = coverage_threshold(mesh, problem.rows.n_used());
+  if (!iterations.empty()) {
+    files.merge(model_series(model, iterations, "iteration"));
+  }
   if (models.size() > 1) {
     model.fields["ratio"] = models[0].cwiseQuotient(models.back());
     files.merge(model_series(model, models, "step"));
@@ -113,6 +123,15 @@ void invert_command(const Settings& settings) {
     result.model_error = model_error(result.model.conductivity, *problem.true_conductivity);
   }
   result.files = std::move(files);
+  result.steps = std::move(models);
+  result.pairs = problem.pairs;
+  for (std::size_t i = 0;
+       !progress.curves().empty() && i < progress.curves().back().history.size() && !is_comparison;
+       ++i) {
+    result.chi2_history.push_back(progress.curves().back().history[i].value);
+  }
+  add_polarization(run, problem, solution, result);
+  add_appraisal(run, problem, solution, result);
   finish(run, std::move(result), solution.figures);
 }
 

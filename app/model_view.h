@@ -18,6 +18,7 @@ struct ModelView {
   std::optional<Vector> true_conductivity = {};
   std::vector<int> regions = {};              // of a user's mesh
   std::map<std::string, Vector> fields = {};  // further values of the cells, by name
+  double coverage_threshold = 0;              // below it the readings say little
 
   Position to_user(const Position& point) const { return site ? site->to_user(point) : point; }
 };
@@ -33,8 +34,17 @@ std::map<std::string, std::string> model_series(const ModelView& model,
                                                 const std::vector<Vector>& conductivities,
                                                 const std::string& name);
 
-/// The section or plane, or slices of a volume, coloured by resistivity.
-std::string model_png(const ModelView& model, const std::string& title);
+/// Points with their numbers.
+std::string electrodes_vtu(const std::vector<Position>& electrodes, const std::vector<int>& shown);
+
+/// For ParaView.
+std::string show_script();
+
+/// grid.csv, and the resistivity in Esri's ASCII format: grid.0.asc, and in 3D one more for each
+/// level upwards. Values are interpolated between the cells.
+std::map<std::string, std::string> model_grid(const ModelView& model, double step);
+/// Throws an InputError if that grid would be too large.
+void check_grid(const ModelView& model, double step);
 
 std::string model_csv(const ModelView& model);
 

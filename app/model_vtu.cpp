@@ -38,6 +38,18 @@ void add_cell_data(vtkUnstructuredGrid& grid, const char* name, const Vector& va
   grid.GetCellData()->AddArray(array);
 }
 
+std::string text_of(vtkUnstructuredGrid* grid) {
+  const vtkNew<vtkXMLUnstructuredGridWriter> writer;
+  writer->SetInputData(grid);
+  writer->SetDataModeToBinary();
+  writer->SetCompressionLevel(1);
+  writer->WriteToOutputStringOn();
+  if (writer->Write() == 0) {
+    throw std::runtime_error("VTK could not write the model");
+  }
+  return writer->GetOutputString();
+}
+
 using CellData = std::vector<std::pair<std::string, Vector>>;
 
 CellData cell_data_of(const ModelView& model) {
@@ -67,21 +79,29 @@ std::string vtu_of(const ModelView& model, const Mesh& mesh, const CellData& dat
   }
   grid->GetCellData()->SetActiveScalars("resistivity");
 
-  const vtkNew<vtkXMLUnstructuredGridWriter> writer;
-  writer->SetInputData(grid);
-  writer->SetDataModeToBinary();
-  writer->SetCompressionLevel(1);
-  writer->WriteToOutputStringOn();
-  if (writer->Write() == 0) {
-    throw std::runtime_error("VTK could not write the model");
-  }
-  return writer->GetOutputString();
+  return text_of(grid);
 }
 
 }  // namespace
 
 std::string model_vtu(const ModelView& model) {
   return vtu_of(model, model.mesh, cell_data_of(model));
+}
+
+std::string electrodes_vtu(const std::vector<Position>& electrodes, const std::vector<int>& shown) {
+  const vtkNew<vtkPoints> points;
+  points->SetDataTypeToDouble();
+  const vtkNew<vtkUnstructuredGrid> grid;
+  grid->SetPoints(points);
+  grid->Allocate(std::ssize(shown));
+  for (const int electrode : shown) {
+    const vtkIdType point = points->InsertNextPoint(electrodes[electrode].data());
+    grid->InsertNextCell(VTK_VERTEX, 1, &point);
+  }
+  add_cell_data(
+      *grid, "number",
+      Eigen::Map<const Eigen::ArrayXi>(shown.data(), std::ssize(shown)).cast<double>() + 1);
+  return text_of(grid);
 }
 
 std::map<std::string, std::string> model_series(const ModelView& model,

@@ -120,9 +120,25 @@ std::vector<Parameter> parameter_table(Settings& settings) {
       {"Series/Memory", Number{&series.memory, 0, 1},
        "Regularization in time: each step is kept close to the reference (0), to the step before "
        "it (1), or to a mean of the two."},
+      {"Series/Relative error", Number{&series.relative_error, 0, 1},
+       "Of a survey's time steps, where steady errors cancel. With 0 each step has its own "
+       "errors."},
       {"Series/Change error", Number{&series.change_error, 0, 1},
        "In a tank: the fraction of a reading's change since the reference that is added to its "
        "error."},
+
+      {"Plan/Array",
+       Text{&settings.plan.array, "none|wenner|schlumberger|dipole-dipole|pole-dipole|pole-pole"},
+       "Makes a survey instead of reading Data/File. Data/Electrodes and Data/Topography may place "
+       "it."},
+      {"Plan/Electrodes", Integer{&settings.plan.n_electrodes, 2, max_electrodes},
+       "In each line, from x = 0."},
+      {"Plan/Spacing", Number{&settings.plan.spacing, 1e-4, 1e4}, "In m."},
+      {"Plan/Lines", Integer{&settings.plan.n_lines, 1, 1000}, "Side by side, from y = 0."},
+      {"Plan/Line spacing", Number{&settings.plan.line_spacing, 1e-4, 1e4}, "In m."},
+      {"Plan/Max separation", Integer{&settings.plan.max_separation, 1, 1000},
+       "The factor n of Schlumberger and dipole arrays, beyond which the dipoles double in "
+       "length."},
 
       {"Model/Layers", Text{&settings.layers},
        "The true model of a synthetic run, as resistivity:thickness in ohm m and m from the top, "
@@ -130,6 +146,14 @@ std::vector<Parameter> parameter_table(Settings& settings) {
       {"Model/Conductivity", Text{&settings.conductivity},
        "Instead of layers: the conductivity in S/m as an expression in x, y and z, as in "
        "`if(z < -5 && x > 20, 0.1, 0.01)`."},
+      {"Model/Bodies", Text{&settings.bodies},
+       "Over either: conditions with their resistivities, as in `(x-20)^2 + (z+4)^2 < 4: 10; x > "
+       "40 && z < -3: 500`."},
+      {"Model/Chargeability", Text{&settings.chargeability},
+       "An expression in mV/V, which gives simulated readings their IP values."},
+      {"Model/Time steps", Integer{&settings.time_steps, 0, 1000},
+       "For `invert` on a survey without values: the steps that are simulated after the reference, "
+       "with t = 1, 2, ... in the expressions."},
       {"Model/Noise", Number{&settings.noise, 0, 0.4},
        "The relative standard deviation of the Gaussian noise on a survey's simulated readings."},
 
@@ -181,6 +205,35 @@ std::vector<Parameter> parameter_table(Settings& settings) {
       {"Prior/Kind", Text{&prior.kind, "smooth|blocky|level-set"},
        "The smoothest model that fits, that of least total variation, or bodies of a resistive and "
        "a conductive phase in a uniform background."},
+      {"Prior/Layering", Number{&prior.layering, 0.01, 100},
+       "How many times longer than thick the structures are expected to be."},
+      {"Prior/Dip", Number{&prior.dip, -90, 90},
+       "Of those layers, in degrees down along the line or the survey's long side."},
+      {"Prior/Reference", Text{&prior.reference},
+       "The resistivity that the smoothness is measured from, as an expression in x, y and z. If "
+       "empty, the median apparent resistivity."},
+      {"Prior/Reference file", Path{&prior.reference_file},
+       "Instead: a model.csv, or rows of x z resistivity or x y z resistivity. Each cell takes the "
+       "nearest."},
+      {"Prior/Start", Text{&prior.start},
+       "The same for the model that gauss-newton starts from. If empty, the reference."},
+      {"Prior/Start file", Path{&prior.start_file}, "As for the reference."},
+      {"Prior/Lower bound", Optional{&prior.lower_bound, 1e-9, 1e12, "none"},
+       "Of the resistivity, in ohm m."},
+      {"Prior/Upper bound", Optional{&prior.upper_bound, 1e-9, 1e12, "none"},
+       "Of the resistivity, in ohm m."},
+      {"Prior/Fixed", Text{&prior.fixed},
+       "Places of known resistivity, as in `water: 22.5; region 3: 100; x > 40 && z > -2: 5`. A "
+       "region is a physical tag of Mesh/File."},
+      {"Prior/Decoupled", Text{&prior.decoupled},
+       "Such places without values, between semicolons. The model may jump at their boundaries."},
+      {"Prior/Interfaces", Parameter::Paths{&prior.interfaces},
+       "Tables of x and z, or of x, y and z, between commas. The model may jump across each, as "
+       "far as its points reach."},
+      {"Prior/Logs", Path{&prior.logs},
+       "Resistivities in boreholes, as rows of x z resistivity or x y z resistivity."},
+      {"Prior/Log weight", Number{&prior.log_weight, 1e-3, 1e6},
+       "How strongly a cell is drawn to its log; at 1, about as strongly as to a neighbour."},
       {"Prior/Resistive phase", Number{&prior.level_set.resistive, 1e-4, 0.95},
        "Of a level set: about its conductivity over that of the background."},
       {"Prior/Conductive phase", Number{&prior.level_set.conductive, 1.05, 1e4},
@@ -204,6 +257,21 @@ std::vector<Parameter> parameter_table(Settings& settings) {
       {"Inversion/Set aside outliers", &settings.set_aside_outliers,
        "Whether gauss-newton leaves out the readings that lie more than five times the common "
        "scatter from a robust fit."},
+
+      {"IP/Invert", &settings.ip.inverts,
+       "Whether a file's chargeabilities or phases are inverted after its resistances."},
+      {"IP/Relative error", Number{&settings.ip.relative_error, 0, 1},
+       "A fraction of each IP value, to which the next is added. A file's own error counts where "
+       "it is larger."},
+      {"IP/Absolute error", Optional{&settings.ip.absolute_error, 1e-12, 1e9, "auto"},
+       "In the file's unit. auto is 5% of the median size."},
+
+      {"Appraisal/Depth of investigation", &settings.appraisal.depth_of_investigation,
+       "Adds the field doi to the model."},
+      {"Appraisal/Resolution", &settings.appraisal.resolution,
+       "Adds the fields resolution and uncertainty."},
+      {"Appraisal/Max rank", Integer{&settings.appraisal.max_rank, 16, 100'000},
+       "The most directions that these two are computed from."},
 
       {"Sampling/Sources", Text{&sampling.sources, "all|subset|hutchinson|gaussian|tsvd"},
        "What subsampled-gauss-newton fits: some of the sources, or mixtures of all of them with "
@@ -314,6 +382,13 @@ std::vector<Parameter> parameter_table(Settings& settings) {
       {"Output/Directory", Path{&settings.output_directory},
        "If empty, NAME-result in the current folder, after the data file or, for `run`, the "
        "parameter file."},
+      {"Output/Report", &settings.writes_report,
+       "Whether report.html and the figures other than model.png are written."},
+      {"Output/SVG", &settings.writes_svg, "Whether the figures are also written as SVG."},
+      {"Output/Iterations", &settings.keeps_iterations,
+       "Whether the model of each step of gauss-newton is written, with iterations.pvd."},
+      {"Output/Grid step", Number{&settings.grid_step, 0, 1e6},
+       "Of a regular grid for GIS, in m; 0 writes none."},
       {"Output/Segmentation", Integer{&settings.segmentation, 0, 4096},
        "The pixels along each side of segmentation.csv; 0 writes none."},
       {"Output/Overwrite", &settings.overwrite, "Whether an earlier result may be replaced."},

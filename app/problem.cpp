@@ -1,15 +1,36 @@
 #include "ohmlens/app/problem.h"
 
+#include "ohmlens/app/prior_input.h"
 #include "ohmlens/app/simulation.h"
 #include "ohmlens/app/survey_input.h"
+#include "ohmlens/app/time_steps.h"
 #include "ohmlens/app/true_model.h"
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/forward/site_forward.h"
 #include "ohmlens/inverse/appraisal.h"
 #include "ohmlens/survey/distant_poles.h"
-#include "ohmlens/survey/findings.h"
 
 namespace ohmlens {
+namespace {
+
+/// One part for the reference and one for each step of Model/Time steps.
+Survey simulated_steps(Run& run, const Survey& plan, const Site& site) {
+  Survey whole = simulate_survey(run, plan, site).survey;
+  const int n_steps = run.settings().time_steps;
+  for (int step = 0; n_steps > 0 && step <= n_steps; ++step) {
+    std::vector<Reading> readings = step == 0
+                                        ? std::exchange(whole.readings, {})
+                                        : simulate_survey(run, plan, site, step).survey.readings;
+    std::ranges::for_each(readings,
+                          [&](Reading& reading) { reading.part = static_cast<short>(step); });
+    whole.readings.insert(whole.readings.end(), readings.begin(), readings.end());
+    whole.parts.resize(step);
+    whole.parts.push_back(fmt::format("t = {}", step));
+  }
+  return whole;
+}
+
+}  // namespace
 
 Survey read_survey(Run& run) {
   Survey survey = load_survey(run.settings());
@@ -34,6 +55,7 @@ Problem survey_problem(Run& run) {
   Survey& survey = problem.survey;
   const Site& site = problem.site.emplace(settle_site(survey, settings));
   run.describe(site);
+  bool is_series = !settings.data.reference.empty();
   if (!survey.has_values()) {
     if (!settings.has_model()) {
       throw InputError(survey.file, survey.readings[0].line,
@@ -42,11 +64,15 @@ Problem survey_problem(Run& run) {
                            : "the readings have no values; the header needs r, rhoa, or u and i");
     }
     run.note({"The file has no values, so they are simulated."});
-    problem.survey = simulate_survey(run, survey, site).survey;
+    problem.survey = simulated_steps(run, survey, site);
+    is_series = settings.time_steps > 0;
   }
-  problem.domain = domain_of(site, survey, settings.mesh);
+  const Zones zones(settings, site);
+  MeshOptions mesh = settings.mesh;
+  mesh.regions = zones.boundaries();
+  problem.domain = domain_of(site, survey, mesh);
   if (settings.has_model()) {
-    const Ground ground = true_ground(settings);
+    const Ground ground = true_ground(settings, settings.time_steps);
     problem.true_conductivity =
         at_cell_centres(problem.domain.model_mesh(),
                         [&](const Position& point) { return ground.conductivity_at(site, point); });
@@ -55,20 +81,12 @@ Problem survey_problem(Run& run) {
                                   [&] { return discretize_site(problem.domain, site, survey); });
   problem.geometric_factors = geometric_factors(*problem.forward, site, survey);
   adopt_factors(survey, site, problem.geometric_factors);
-  problem.rows = observations_of(survey, problem.geometric_factors, screening_of(settings, survey));
-  run.note(problem.rows.notes);
-  if (problem.rows.n_used() == 0) {
-    throw InputError(
-        survey.file, survey.readings[0].line,
-        fmt::format("no reading is usable; the first: {}", describe(problem.rows.flaws[0])));
-  }
-  problem.fitted = DistinctReadings(survey, problem.rows);
-  problem.protocol = protocol_of(problem.fitted.survey);
-  run.note(problem.fitted.data.notes);
+  set_readings(run, problem, is_series);
   problem.roughness = roughness_of(problem.domain.parameter_mesh);
   problem.start =
       Vector::Constant(problem.domain.parameter_mesh.n_cells(),
                        std::log(median_conductivity(problem.rows, problem.geometric_factors)));
+  zones.apply(run, problem);
   return problem;
 }
 

@@ -32,9 +32,12 @@ struct Problem {
   std::optional<Vector> true_conductivity;  // of the model's cells
   Tally uncounted;                          // spent on making synthetic data
   Roughness roughness;
-  Vector first_guess;  // if it is not the start
-  Series series;       // if there are steps, the readings above are at first the reference's
+  Roughness of_changes;  // the same without the logs, for time steps
+  Roughness structure;   // and without the fixed values, for IP
+  Vector first_guess;    // if it is not the start
+  Series series;         // if there are steps, the readings above are at first the reference's
   // Of a tank, whose start is the uniform body that fits best.
+  std::vector<Protocol::Pair> pairs;  // of the patterns as the file numbers them
   Vector uniform_readings;
   double uniform_misfit = missing;
 };

@@ -60,7 +60,10 @@ std::string Progress::time_left() const {
 Tally Progress::cost() const { return Tally::of(counts_) - start_; }
 
 Control Progress::operator()(const FitIteration& iteration) {
-  const auto& [index, chi2, is_exact, weight, step, cg_iterations, n_sources] = iteration;
+  const auto& [index, chi2, is_exact, weight, step, cg_iterations, n_sources, x] = iteration;
+  if (x != nullptr && run_.settings().keeps_iterations) {
+    models_.push_back(*x);
+  }
   const auto [solves, factorizations] = cost();
   curves_.back().history.push_back(
       {.index = index, .value = chi2, .work = static_cast<double>(solves), .seconds = seconds()});

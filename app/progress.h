@@ -24,6 +24,8 @@ class Progress {
   double seconds() const { return run_.seconds() - start_seconds_; }
   const std::string& history_csv() const { return history_; }
   const std::vector<Curve>& curves() const { return curves_; }
+  /// The unknowns of each iteration, if Output/Iterations asks for them.
+  const std::vector<Vector>& models() const { return models_; }
 
  private:
   std::string time_left() const;
@@ -36,6 +38,7 @@ class Progress {
   double start_seconds_ = 0;
   std::string history_;
   std::vector<Curve> curves_;
+  std::vector<Vector> models_;
   Interrupt interrupt_;
 };
 

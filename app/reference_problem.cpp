@@ -62,7 +62,7 @@ Problem reference_problem(Run& run) {
                    "model has a chi2 of {:.3f}.",
                    problem.protocol.currents.cols(), problem.protocol.measurements.cols(),
                    is_square ? "a finer" : "the same", problem.rows.chi2(on_own_grid))});
-  problem.roughness = roughness_of(mesh);
+  problem.structure = problem.roughness = roughness_of(mesh);
   problem.fitted = DistinctReadings(problem.rows);
   problem.uncounted = Tally::of(problem.forward->counts());
   return problem;

@@ -17,9 +17,14 @@ namespace fs = std::filesystem;
 constexpr auto summary = "summary.json";
 /// Not simulated.ohm: it is the input of later runs, so an inversion in the same folder keeps it.
 constexpr std::array result_files{
-    summary,        "model.vtu",      "model.csv",        "model.png",       "predicted.csv",
-    "apparent.csv", "history.csv",    "weights.csv",      "convergence.png", "set_aside.csv",
-    "model.pvtu",   "parameters.prm", "segmentation.csv", "steps.pvd"};
+    summary,        "model.vtu",      "model.csv",        "model.png",        "predicted.csv",
+    "apparent.csv", "history.csv",    "weights.csv",      "convergence.png",  "set_aside.csv",
+    "model.pvtu",   "parameters.prm", "segmentation.csv", "steps.pvd",        "iterations.pvd",
+    "report.html",  "electrodes.vtu", "show.py",          "predicted_ip.csv", "grid.csv"};
+
+/// As PNG and SVG. These names are common, so only an earlier result makes such files ours.
+constexpr std::array figures{"model",      "ratio",       "chargeability", "phase", "doi",
+                             "resolution", "uncertainty", "readings",      "fit"};
 
 /// Files with a number between two texts, and the file that tells that they are a result's.
 struct Family {
@@ -29,9 +34,10 @@ struct Family {
   int first;
 };
 
-constexpr std::array families{Family{"model.pvtu", "model.", ".vtu", 0},
-                              Family{"steps.pvd", "step.", ".vtu", 0},
-                              Family{"steps.pvd", "predicted.", ".csv", 1}};
+constexpr std::array families{
+    Family{"model.pvtu", "model.", ".vtu", 0}, Family{"steps.pvd", "step.", ".vtu", 0},
+    Family{"steps.pvd", "predicted.", ".csv", 1}, Family{"iterations.pvd", "iteration.", ".vtu", 0},
+    Family{"grid.csv", "grid.", ".asc", 0}};
 
 void write_file(const fs::path& path, const std::string& contents) {
   std::ofstream stream(path, std::ios::binary);
@@ -100,6 +106,11 @@ void ResultFolder::write(const std::map<std::string, std::string>& files) const 
   if (files.contains("simulated.ohm") || files.contains("simulated.txt") ||
       files.contains("weights.csv")) {  // it would not go with them
     outdated.emplace_back(checkpoint_file);
+  }
+  for (const std::string figure : figures) {
+    if (fs::exists(folder_ / summary)) {
+      outdated.insert(outdated.end(), {figure + ".png", figure + ".svg"});
+    }
   }
   for (const auto& [index, before, after, first] : families) {
     for (int number = first; fs::exists(folder_ / index) &&

@@ -17,10 +17,11 @@ Settings for_repetition(Settings settings) {
   const auto make_absolute = [](std::string& path) {
     path = path.empty() ? path : std::filesystem::absolute(path).string();
   };
-  std::ranges::for_each(settings.data.files, make_absolute);
   for (const Parameter& parameter : parameter_table(settings)) {
     if (const auto* path = std::get_if<Parameter::Path>(&parameter.target)) {
       make_absolute(*path->value);
+    } else if (const auto* paths = std::get_if<Parameter::Paths>(&parameter.target)) {
+      std::ranges::for_each(*paths->values, make_absolute);
     }
   }
   settings.output_directory.clear();
@@ -78,7 +79,8 @@ void Run::describe(const Site& site) {
 }
 
 void Run::finish(const Outcome& outcome, const nlohmann::ordered_json& figures,
-                 std::map<std::string, std::string> files, const std::string& report) {
+                 std::map<std::string, std::string> files, const std::string& report,
+                 const std::function<std::string(const nlohmann::ordered_json&)>& page) {
   if (rank() > 0) {
     return;
   }
@@ -91,6 +93,9 @@ void Run::finish(const Outcome& outcome, const nlohmann::ordered_json& figures,
                   {"seed", settings_.seed},
                   {"version", OHMLENS_VERSION},
                   {"notes", notes_}});
+  if (page) {
+    files["report.html"] = page(summary);
+  }
   files["summary.json"] = summary.dump(2) + "\n";
   folder_.write(files);
   if (outcome.status != Status::converged) {

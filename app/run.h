@@ -31,9 +31,11 @@ class Run {
   void warn(const std::string& warning);
   void describe(const Site& site);
   /// Adds the seed, the version, the notes and the time to the summary, and writes it with the
-  /// files and parameters.prm. `report` is then printed, with the time and the folder.
+  /// files and parameters.prm. `report` is then printed, with the time and the folder. `page` makes
+  /// report.html of the summary.
   void finish(const Outcome& outcome, const nlohmann::ordered_json& figures,
-              std::map<std::string, std::string> files, const std::string& report);
+              std::map<std::string, std::string> files, const std::string& report,
+              const std::function<std::string(const nlohmann::ordered_json&)>& page = {});
 
  private:
   Settings settings_;

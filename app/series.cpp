@@ -141,6 +141,7 @@ Solution solve_series(Run& run, Problem& problem, const Solution& baseline, Prog
   const Tally before = Tally::of(problem.forward->counts());
   Correction correction(problem, baseline,
                         settings.comparison == "auto" ? is_survey : settings.comparison == "ratio");
+  problem.roughness = problem.of_changes;
   std::optional<LinearSteps> linear;
   if (settings.imaging == "one-step") {
     linear.emplace(run, problem, baseline, correction);
@@ -154,7 +155,6 @@ Solution solve_series(Run& run, Problem& problem, const Solution& baseline, Prog
     const double started = run.seconds();
     const SparseMatrix matches = correction.load(step, problem);
     if (linear) {
-      last.fit.outcome = {Status::converged, "each step is one linear step from the reference"};
       last.fit.iterations = 1;
       last.fit.x = baseline.fit.x + linear->changes.col(step);
       last.fit.misfit = linear->evaluation;
@@ -170,6 +170,12 @@ Solution solve_series(Run& run, Problem& problem, const Solution& baseline, Prog
     last.predicted = correction.undone(last.predicted);
     problem.fitted.set_aside(last.fit.outliers, Flaw::outlier, problem.rows);
     const Vector predicted = problem.fitted.for_rows(last.predicted);
+    if (linear) {  // the weight serves all steps, so one may lie above the target
+      const bool fits = problem.rows.chi2(predicted) < 1.5 * run.settings().stopping.target_chi2;
+      last.fit.outcome.status = fits ? Status::converged : Status::stalled;
+      last.fit.outcome.reason = fmt::format("one linear step from the reference {} the readings",
+                                            fits ? "fits" : "does not fit");
+    }
     models.push_back(last.fit.x);
     steps.push_back({{"name", valid_utf8(problem.series.names[step])},
                      {"status", name_of(last.fit.outcome.status)},

@@ -8,6 +8,7 @@
 #include "ohmlens/inverse/fit.h"
 #include "ohmlens/inverse/level_set.h"
 #include "ohmlens/meshes/site_domain.h"
+#include "ohmlens/survey/plan.h"
 #include "ohmlens/survey/recording.h"
 #include "ohmlens/survey/tank.h"
 
@@ -43,12 +44,38 @@ struct SeriesSettings {
   std::string comparison = "auto";
   std::string imaging = "nonlinear";
   double memory = 0;
+  double relative_error = 0;
   double change_error = 0.02;
 };
 
 struct PriorSettings {
   std::string kind = "smooth";
   LevelSetOptions level_set;
+  double layering = 1;
+  double dip = 0;
+  std::string reference;
+  std::string reference_file;
+  std::string start;
+  std::string start_file;
+  std::optional<double> lower_bound;
+  std::optional<double> upper_bound;
+  std::string fixed;
+  std::string decoupled;
+  std::vector<std::string> interfaces;
+  std::string logs;
+  double log_weight = 10;
+};
+
+struct PolarizationSettings {
+  bool inverts = true;
+  double relative_error = 0.03;
+  std::optional<double> absolute_error;
+};
+
+struct AppraisalSettings {
+  bool resolution = false;
+  bool depth_of_investigation = false;
+  int max_rank = 1024;
 };
 
 struct ReferenceSettings {
@@ -126,9 +153,15 @@ struct Settings {
   std::string reference_voltages = "auto";
   SeriesSettings series;
   PriorSettings prior;
+  PolarizationSettings ip;
+  AppraisalSettings appraisal;
+  Plan plan;
 
   std::string layers;
   std::string conductivity;
+  std::string bodies;
+  std::string chargeability;
+  int time_steps = 0;
   double noise = 0;
 
   ReferenceSettings reference;
@@ -150,6 +183,10 @@ struct Settings {
 
   std::string output_directory;
   int segmentation = 0;
+  double grid_step = 0;
+  bool writes_svg = false;
+  bool writes_report = true;
+  bool keeps_iterations = false;
   bool overwrite = false;
   bool resumes = false;
   bool quiet = false;

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "ohmlens/app/commands.h"
+#include "ohmlens/app/expression.h"
 #include "ohmlens/app/problem.h"
 #include "ohmlens/app/simulation.h"
 #include "ohmlens/app/survey_input.h"
@@ -40,6 +41,7 @@ void write_tank_simulation(Run& run) {
   const Vector no_factors;
   SurveyResult result{survey, data, no_factors, simulation.readings};
   result.cost = simulation.cost;
+  result.pairs = recording.protocol.readings;
   std::string& voltages = result.files["simulated.txt"];
   for (Index i = 0; i < simulation.noisy.size(); ++i) {
     const double amplitude = recording.amplitudes[recording.protocol.readings[i].source];
@@ -51,22 +53,37 @@ void write_tank_simulation(Run& run) {
 
 }  // namespace
 
-Simulation simulate_survey(Run& run, const Survey& survey, const Site& site) {
+Simulation simulate_survey(Run& run, const Survey& survey, const Site& site, int time_step) {
   const Settings& settings = run.settings();
-  Simulation simulation{mesh_ground(site, survey, settings.mesh, true_ground(settings))};
+  Simulation simulation{mesh_ground(site, survey, settings.mesh, true_ground(settings, time_step))};
   const Protocol protocol = protocol_of(survey);
   const Domain& domain = simulation.ground.domain;
   const auto forward = forward_model(run, domain.forward_mesh,
                                      [&] { return discretize_site(domain, site, survey); });
   simulation.readings = simulate(*forward, protocol, simulation.ground.conductivity);
   simulation.geometric_factors = geometric_factors(*forward, site, survey);
+  Vector polarization = Vector::Constant(simulation.readings.size(), missing);
+  if (!settings.chargeability.empty()) {  // Seigel: polarized ground conducts as sigma (1 - m)
+    const auto chargeability =
+        expression(settings.chargeability, "Model/Chargeability", 0, 900, time_step);
+    const Vector shares = at_cell_centres(domain.parameter_mesh, [&](const Position& point) {
+      return 1 - chargeability(site.to_user(point)) / 1000;
+    });
+    polarization = 1000 * (1 - simulation.readings.array() /
+                                   simulate(*forward, protocol,
+                                            simulation.ground.conductivity.cwiseProduct(shares))
+                                       .array());
+    polarization = with_noise(polarization, settings.noise * polarization.cwiseAbs(),
+                              ~std::uint64_t{0} - settings.seed);
+  }
   simulation.pde_solves = forward->counts().solves;
   simulation.factorizations = forward->counts().factorizations;
 
-  const Vector noisy = with_noise(simulation.readings,
-                                  settings.noise * simulation.readings.cwiseAbs(), settings.seed);
+  const Vector noisy =
+      with_noise(simulation.readings, settings.noise * simulation.readings.cwiseAbs(),
+                 settings.seed + (static_cast<std::uint64_t>(time_step) << 32));
   simulation.survey = survey;
-  simulation.survey.polarization_unit.clear();
+  simulation.survey.polarization_unit = settings.chargeability.empty() ? "" : "mV/V";
   for (Index i = 0; i < noisy.size(); ++i) {
     const double factor = simulation.geometric_factors[i];
     simulation.survey.readings[i] = {
@@ -75,6 +92,7 @@ Simulation simulate_survey(Run& run, const Survey& survey, const Site& site) {
         .apparent_resistivity = factor * noisy[i],
         .geometric_factor = factor,
         .relative_error = settings.noise > 0 ? settings.noise : missing,
+        .polarization = polarization[i],
         .line = survey.readings[i].line,
         .part = survey.readings[i].part};
   }

@@ -27,6 +27,6 @@ struct TankSimulation {
 TankSimulation simulate_tank(Run& run, const Recording& recording, const Domain& domain);
 
 /// The readings of a survey over the true model of the settings.
-Simulation simulate_survey(Run& run, const Survey& survey, const Site& site);
+Simulation simulate_survey(Run& run, const Survey& survey, const Site& site, int time_step = 0);
 
 }  // namespace ohmlens

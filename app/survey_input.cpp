@@ -30,14 +30,31 @@ std::vector<int> parse_electrodes(const std::string& text, std::size_t count) {
 
 Survey load_survey(const Settings& settings) {
   const DataSettings& data = settings.data;
-  for (const std::string& file : data.files) {
+  SurveySource source{
+      data.files, data.electrodes, data.topography,
+      data.distances == "auto" ? std::nullopt : std::optional(data.distances == "tape")};
+  if (!data.reference.empty() && settings.command == "invert") {
+    if (data.files.empty()) {
+      throw InputError("a reference needs one or more later surveys");
+    }
+    source.files.insert(source.files.begin(), data.reference);
+    source.are_time_steps = true;
+  }
+  for (const std::string& file : source.files) {
     if (is_mat_file(file)) {
       throw InputError(file, "a MAT file holds the voltages of a tank, which make no survey");
     }
   }
-  return load_survey(SurveySource{
-      data.files, data.electrodes, data.topography,
-      data.distances == "auto" ? std::nullopt : std::optional(data.distances == "tape")});
+  if (settings.plan.array != "none") {
+    if (!data.files.empty()) {
+      throw InputError("Plan/Array makes a survey, so it takes no data file");
+    }
+    source.planned = planned_survey(settings.plan);
+    if (source.planned->readings.empty()) {
+      throw InputError("the plan has too few electrodes for its array");
+    }
+  }
+  return load_survey(source);
 }
 
 Site settle_site(Survey& survey, const Settings& settings) {

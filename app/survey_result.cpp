@@ -3,12 +3,72 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "ohmlens/app/pictures.h"
 #include "ohmlens/app/tables.h"
 #include "ohmlens/base/parallel.h"
 #include "ohmlens/forward/ranks.h"
 #include "ohmlens/survey/findings.h"
 
 namespace ohmlens {
+namespace {
+
+std::string electrodes_file(const SurveyResult& result) {
+  std::vector<Position> places = result.survey.electrodes;
+  const std::optional<Site>& site = result.model.site;
+  for (std::size_t i = 0; site && i < places.size(); ++i) {
+    places[i] = site->to_user(site->electrodes[i]);
+  }
+  return electrodes_vtu(places,
+                        site ? site->spread : first_numbers(static_cast<int>(places.size())));
+}
+
+/// Makes the result's files side by side. Returns the pictures among them.
+std::vector<Picture> add_files(SurveyResult& result, const Settings& settings,
+                               const std::string& name) {
+  std::vector<std::pair<std::string, std::function<std::string()>>> makers;
+  std::vector<Picture> pictures;
+  for (const auto& [picture, draw] : pictures_of(result, settings, name)) {
+    if (settings.writes_report || pictures.empty()) {
+      pictures.push_back(picture);
+      makers.emplace_back(picture.name + ".png",
+                          [draw = draw] { return draw(Figure::Format::png); });
+      if (settings.writes_svg) {
+        makers.emplace_back(picture.name + ".svg",
+                            [draw = draw] { return draw(Figure::Format::svg); });
+      }
+    }
+  }
+  const Survey& survey = result.survey;
+  const Observations& data = result.data;
+  makers.emplace_back("model.vtu", [&] { return model_vtu(result.model); });
+  makers.emplace_back("model.csv", [&] { return model_csv(result.model); });
+  makers.emplace_back("predicted.csv",
+                      [&] { return predicted_csv(survey, data, result.predicted); });
+  makers.emplace_back("electrodes.vtu", [&] { return electrodes_file(result); });
+  makers.emplace_back("show.py", show_script);
+  if (data.n_used() < data.values.size()) {
+    makers.emplace_back("set_aside.csv", [&] { return set_aside_csv(survey, data); });
+  }
+  if (result.geometric_factors.size() > 0) {
+    makers.emplace_back("apparent.csv", [&] {
+      return apparent_csv(survey, data, result.predicted, result.geometric_factors);
+    });
+  }
+  std::vector<std::string> contents(makers.size());
+  parallel_for(std::ssize(makers), [&](Index i) { contents[i] = makers[i].second(); });
+  for (std::size_t i = 0; i < makers.size(); ++i) {
+    result.files[makers[i].first] = std::move(contents[i]);
+  }
+  if (n_ranks() > 1) {
+    result.files.merge(model_pvtu(result.model, n_ranks()));
+  }
+  if (settings.grid_step > 0) {
+    result.files.merge(model_grid(result.model, settings.grid_step));
+  }
+  return pictures;
+}
+
+}  // namespace
 
 void finish(Run& run, SurveyResult result, const nlohmann::ordered_json& further_figures) {
   if (rank() > 0) {
@@ -31,30 +91,7 @@ void finish(Run& run, SurveyResult result, const nlohmann::ordered_json& further
   const double chi2 = result.data.chi2(result.predicted);
   const char* status = name_of(result.outcome.status);
   const std::string name = valid_utf8(std::filesystem::path(result.survey.file).filename());
-  const std::string title = is_inversion ? fmt::format("{}:  χ² = {:.2f}, {}", name, chi2, status)
-                                         : fmt::format("{}:  the simulated model", name);
-  auto& files = result.files;
-  std::string picture;
-  parallel_for(2, [&](Index task) {
-    if (task == 0) {
-      picture = model_png(result.model, title);
-      return;
-    }
-    files["model.vtu"] = model_vtu(result.model);
-    files["model.csv"] = model_csv(result.model);
-    files["predicted.csv"] = predicted_csv(result.survey, result.data, result.predicted);
-    if (!set_aside.empty()) {
-      files["set_aside.csv"] = set_aside_csv(result.survey, result.data);
-    }
-    if (result.geometric_factors.size() > 0) {
-      files["apparent.csv"] =
-          apparent_csv(result.survey, result.data, result.predicted, result.geometric_factors);
-    }
-  });
-  files["model.png"] = picture;
-  if (n_ranks() > 1) {
-    files.merge(model_pvtu(result.model, n_ranks()));
-  }
+  const std::vector<Picture> pictures = add_files(result, run.settings(), name);
 
   nlohmann::ordered_json figures{{"chi2", chi2},
                                  {"iterations", result.iterations},
@@ -65,7 +102,9 @@ void finish(Run& run, SurveyResult result, const nlohmann::ordered_json& further
                                  {"readings_used", result.data.n_used()},
                                  {"set_aside", set_aside},
                                  {"suspect_electrodes", suspects},
-                                 {"parameters", result.model.mesh.n_cells()}};
+                                 {"parameters", result.model.mesh.n_cells()},
+                                 {"dimension", result.model.mesh.dimension},
+                                 {"coverage_threshold", result.model.coverage_threshold}};
   std::string report = is_inversion ? fmt::format("Status {}: chi2 {:.3f} after {} iterations",
                                                   status, chi2, result.iterations)
                                     : fmt::format("Simulated {} readings", result.predicted.size());
@@ -78,7 +117,14 @@ void finish(Run& run, SurveyResult result, const nlohmann::ordered_json& further
   report += fmt::format(".\n{} PDE solves and {} factorizations", result.cost.solves,
                         result.cost.factorizations);
   figures.update(further_figures);
-  run.finish(result.outcome, figures, std::move(files), report);
+  std::function<std::string(const nlohmann::ordered_json&)> page;
+  if (run.settings().writes_report) {
+    page = [&](const nlohmann::ordered_json& summary) {
+      return report_html(name, summary, run.settings().stopping.target_chi2, pictures,
+                         result.files);
+    };
+  }
+  run.finish(result.outcome, figures, result.files, report, page);
 }
 
 }  // namespace ohmlens

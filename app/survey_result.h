@@ -2,6 +2,8 @@
 
 #include "ohmlens/app/model_view.h"
 #include "ohmlens/app/run.h"
+#include "ohmlens/forward/linear_solver.h"
+#include "ohmlens/survey/protocol.h"
 
 namespace ohmlens {
 
@@ -18,6 +20,9 @@ struct SurveyResult {
   std::size_t coverage_solves = 0;  // after the inversion, and not among its solves
   std::optional<double> model_error;
   std::map<std::string, std::string> files;  // further files, by name
+  std::vector<Vector> steps;          // of a series: the conductivities, from the reference on
+  std::vector<Protocol::Pair> pairs;  // of a tank: the patterns of each reading
+  std::vector<double> chi2_history;
 };
 
 /// Writes the result files and prints the closing lines.

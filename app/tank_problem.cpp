@@ -1,3 +1,4 @@
+#include "ohmlens/app/prior_input.h"
 #include "ohmlens/app/problem.h"
 #include "ohmlens/app/simulation.h"
 #include "ohmlens/app/survey_input.h"
@@ -117,6 +118,7 @@ void start_from_uniform(Run& run, Problem& problem, const Recording& recording, 
             "Measurements and Rotating. For voltages without signs, set Series/Comparison = ratio",
             is_reference ? "reference's voltages" : "voltages", 100 * tank.misfit));
   }
+  problem.pairs = problem.protocol.readings;
   problem.protocol = tank.protocol;
   problem.start = tank.x;
   problem.uniform_misfit = tank.misfit;
@@ -131,6 +133,12 @@ void start_from_uniform(Run& run, Problem& problem, const Recording& recording, 
       {fmt::format("A uniform {:.4g} S/m matches the {} to {:.2f}%, with the contacts{} fitted.",
                    std::exp(tank.x[0]), is_reference ? "reference" : "readings", 100 * tank.misfit,
                    settings.tank.calibrates && is_reference ? ", amplitudes and gains" : "")});
+}
+
+void apply_priors(Run& run, Problem& problem) {
+  Site own;  // a tank's meshes are in the user's coordinates
+  own.shape = problem.domain.forward_mesh.dimension == 2 ? Shape::outline : Shape::column;
+  Zones(run.settings(), own).apply(run, problem);
 }
 
 }  // namespace
@@ -171,8 +179,7 @@ Problem tank_problem(Run& run) {
   std::vector<std::string> names;
   const auto recording = std::make_shared<Recording>(
       settings.data.files.empty() ? load_recording(settings, "", "") : all_frames(settings, names));
-  Problem problem{
-      .map = logarithmic_map(), .scale = DataScale::linear};
+  Problem problem{.map = logarithmic_map(), .scale = DataScale::linear};
   const Domain& domain = problem.domain =
       tank_domain(settings, static_cast<int>(recording->protocol.currents.rows()));
   if (names.empty()) {
@@ -186,8 +193,10 @@ Problem tank_problem(Run& run) {
   run.note(recording->notes);
   describe_tank(run, domain);
   if (!settings.conductivity.empty()) {
-    problem.true_conductivity =
-        at_cell_centres(domain.parameter_mesh, true_ground(settings).conductivity);
+    problem.true_conductivity = at_cell_centres(
+        domain.parameter_mesh, [ground = true_ground(settings)](const Position& point) {
+          return ground.conductivity_at({}, point);
+        });
   }
   problem.survey = recording->as_survey(domain.contacts.centres());
   problem.forward = tank_model(run, domain);
@@ -201,6 +210,7 @@ Problem tank_problem(Run& run) {
   if (references.frames.size() == 0) {
     set_rows(problem, observations_of(*recording, recording->frames.col(0), settings), names[0]);
     start_from_uniform(run, problem, *recording, false);
+    apply_priors(run, problem);
     return problem;
   }
   const Vector reference = mean_of_measured(references.frames);
@@ -218,6 +228,7 @@ Problem tank_problem(Run& run) {
                       same.setIdentity();
                       return same;
                     }};
+  apply_priors(run, problem);
   return problem;
 }
 

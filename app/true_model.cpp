@@ -44,14 +44,22 @@ Ground parse_layers(const std::string& text) {
 
 }  // namespace
 
-Ground true_ground(const Settings& settings) {
+Ground true_ground(const Settings& settings, int time_step) {
   if (settings.layers.empty() == settings.conductivity.empty()) {
     throw InputError(
         "set either Model/Layers or Model/Conductivity, as in --set 'Model/Layers=100:4, 10'");
   }
-  return settings.layers.empty()
-             ? Ground{.conductivity = conductivity_expression(settings.conductivity)}
-             : parse_layers(settings.layers);
+  Ground ground;
+  if (settings.layers.empty()) {
+    ground.conductivity =
+        positive_expression(settings.conductivity, "Model/Conductivity", time_step);
+  } else {
+    ground = parse_layers(settings.layers);
+  }
+  for (const auto& [place, resistivity] : valued_conditions(settings.bodies, "Model/Bodies")) {
+    ground.bodies.emplace_back(condition(place, "Model/Bodies", time_step), 1 / resistivity);
+  }
+  return ground;
 }
 
 }  // namespace ohmlens

@@ -49,6 +49,10 @@ Vector coverage(const Misfit& misfit, const Fit& fit, const Mesh& mesh) {
   return values;
 }
 
+double coverage_threshold(const Mesh& mesh, Index n_readings) {
+  return 5 / (std::sqrt(n_readings) * std::pow(least_extent(mesh) / 4, mesh.dimension));
+}
+
 double median_conductivity(const Observations& data, const Vector& geometric_factors) {
   std::vector<double> resistivities;
   for (Index i = 0; i < data.values.size(); ++i) {

@@ -9,6 +9,10 @@ namespace ohmlens {
 /// readings of d(residual / error) / d log sigma, per unit area or volume.
 Vector coverage(const Misfit& misfit, const Fit& fit, const Mesh& mesh);
 
+/// The coverage below which a body a quarter as thick as the model, with a contrast of e, would
+/// raise the sum of the squared residuals by less than 25.
+double coverage_threshold(const Mesh& mesh, Index n_readings);
+
 /// The uniform conductivity of the median apparent resistivity.
 double median_conductivity(const Observations& data, const Vector& geometric_factors);
 

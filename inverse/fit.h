@@ -23,6 +23,7 @@ struct FitIteration {
   double step_length = missing;
   int cg_iterations = 0;
   std::size_t n_sources = 0;  // in the sample
+  const Vector* x = nullptr;  // during the call, from the methods that fit all readings
 };
 
 using FitObserver = std::function<Control(const FitIteration&)>;

@@ -233,6 +233,7 @@ class Descent : DescentState {
 
   void report(FitIteration iteration) {
     iteration.index = iterations;
+    iteration.x = &x;
     iteration.n_sources = misfit_.n_sources();
     control_ = observer_(iteration);
     if (keep_) {

@@ -9,23 +9,21 @@
 namespace ohmlens {
 namespace {
 
-double knob(const char* name, double value) {
-  const char* text = std::getenv(name);
-  return text ? std::atof(text) : value;
-}
+// These were chosen on the simulated phantoms of experiments/ktc_phantoms.py.
+constexpr int n_narrowing_steps = 8;
+constexpr int n_last_steps = 2;
+constexpr double first_width = 1;  // of the passage between phases, in units of the level set
+constexpr double last_width = 0.05;
+constexpr double width_in_cells = 0.55;
+constexpr double step_damping = 0.5;  // Levenberg's, in units of the prior
+constexpr double max_level_change = 3;
+constexpr int order = 3;  // of the Matern prior's operator
 
-const int n_stages = knob("N", 10);
-const int n_last = knob("NL", 3);
-const double first_width = knob("W0", 1);  // of the steps, in units of the level set
-const double last_width = knob("W1", 0.05);
-const double width_in_cells = knob("WC", 0.7);
-const int order = knob("P", 3);  // of the Matern prior's operator
-
-// Standard deviations of what is known beforehand.
-const double spread_of_level_set = knob("S", 1);
-const double spread_of_background = knob("SB", 0.1);
-const double spread_of_contrasts = knob("SC", 0.5);
-const double drift_of_contacts = knob("SZ", 0.3);
+// Standard deviations of what is known beforehand; the last three in log.
+constexpr double spread_of_level_set = 2;
+constexpr double spread_of_background = 0.1;
+constexpr double spread_of_contrasts = 0.3;
+constexpr double drift_of_contacts = 0.3;
 
 // The unknowns z: the level set, the changes of any contacts, and these three, counted from the
 // end.
@@ -44,8 +42,7 @@ Roughness tied_to_boundary(Roughness roughness, const Mesh& mesh) {
       ++counts[cell];
     }
   }
-  roughness.damping.array() +=
-      knob("WB", 0.2) * (mesh.dimension + 1 - counts) * weights / counts.max(1);
+  roughness.damping.array() += (mesh.dimension + 1 - counts) * weights / counts.max(1);
   return roughness;
 }
 
@@ -197,19 +194,20 @@ Fit level_set_inversion(const Misfit& misfit, const Mesh& mesh, int n_model_cell
     return evaluation;
   };
   Fit fit{{}, 0, start, misfit.point(start)->all_readings()};
-  Control control = observer({.chi2 = fit.misfit->chi2(), .n_sources = misfit.n_sources()});
-  for (int stage = 0; stage < n_stages + n_last; ++stage) {
+  Control control =
+      observer({.chi2 = fit.misfit->chi2(), .n_sources = misfit.n_sources(), .x = &fit.x});
+  for (int stage = 0; stage < n_narrowing_steps + n_last_steps; ++stage) {
     if (const auto outcome = forced_end(control, fit.iterations, stopping)) {
       fit.outcome = *outcome;
       break;
     }
-    const double share = std::min(1.0, stage / (n_stages - 1.0));
+    const double share = std::min(1.0, stage / (n_narrowing_steps - 1.0));
     const Eigen::ArrayXd widths =
         widths_of(z, prior.roughness(), first_width * std::pow(last_width / first_width, share));
     const Phases phases(z, widths, start, options);
     const double reached = fit.misfit->value();
-    if (stage > 1 && knob("RB", 1) > 0) {
-      confidence = cauchy_weights(fit.misfit->residuals(), knob("RB", 1) * stopping.target_chi2);
+    if (stage > 1) {
+      confidence = cauchy_weights(fit.misfit->residuals(), stopping.target_chi2);
     }
     fit.misfit.reset();
     fit.misfit = evaluate(phases);
@@ -218,12 +216,12 @@ Fit level_set_inversion(const Misfit& misfit, const Mesh& mesh, int n_model_cell
       throw std::runtime_error("the contrasts of the level set are too large");
     }
     // The errors count as large as the residuals, which also damps the first steps.
-    const double weight = std::max(stopping.target_chi2, knob("A", 1) * reached) / misfit.n_used();
-    const double damping = knob("D", 0);
+    const double weight = std::max(stopping.target_chi2, reached) / misfit.n_used();
     InPhases linearized(*fit.misfit, phases);
     const RegularizedStep step = regularized_step(
-        linearized, [&](const Vector& v) { return prior.covariance_times(v); }, z / (1 + damping),
-        {.misfit = 0, .least_weight = weight * (1 + damping), .tolerance = knob("T", 0.05)});
+        linearized, [&](const Vector& v) { return prior.covariance_times(v); },
+        z / (1 + step_damping),
+        {.misfit = 0, .least_weight = weight * (1 + step_damping), .tolerance = 0.05});
     std::unique_ptr<MisfitEvaluation> trial;
     const auto objective_at = [&](double length) {
       const Vector moved = z + length * step.direction;
@@ -235,7 +233,7 @@ Fit level_set_inversion(const Misfit& misfit, const Mesh& mesh, int n_model_cell
     const std::optional<double> length = armijo_search(
         objective_at, linearized.value() + pull.dot(z),
         (linearized.gradient() + 2 * pull).dot(step.direction),
-        {.first_step = std::min(1.0, knob("MX", 3) / step.direction.cwiseAbs().maxCoeff()),
+        {.first_step = std::min(1.0, max_level_change / step.direction.cwiseAbs().maxCoeff()),
          .sufficient_decrease = 0.01,
          .max_trials = 4});
     if (length) {
@@ -244,7 +242,7 @@ Fit level_set_inversion(const Misfit& misfit, const Mesh& mesh, int n_model_cell
       fit.misfit = std::move(trial);
     }
     control = observer({++fit.iterations, fit.misfit->chi2(), true, weight, length.value_or(0),
-                        step.cg_iterations, misfit.n_sources()});
+                        step.cg_iterations, misfit.n_sources(), &fit.x});
   }
   fit.misfit->reweight(Vector::Ones(fit.misfit->predicted().size()));
   if (fit.outcome.reason.empty()) {

@@ -80,7 +80,8 @@ Vector MisfitEvaluation::sensitivity() {
 MisfitPoint::MisfitPoint(const Misfit& misfit, Vector x, const Vector& conductivity)
     : misfit_(misfit),
       x_(std::move(x)),
-      system_(std::make_shared<System>(misfit.model_, conductivity)) {}
+      system_(misfit.options_.response ? nullptr
+                                       : std::make_shared<System>(misfit.model_, conductivity)) {}
 
 std::unique_ptr<MisfitEvaluation> MisfitPoint::subset(const Sample& sources) const {
   return part(std::make_shared<const Experiment>(source_subset(*misfit_.whole_, sources)),
@@ -107,6 +108,11 @@ std::unique_ptr<MisfitEvaluation> MisfitPoint::part(
 }
 
 std::unique_ptr<MisfitEvaluation> MisfitPoint::all_readings(KnownFields known) const {
+  if (const ResponseOfModel& respond = misfit_.options_.response) {
+    return std::make_unique<MisfitEvaluation>(misfit_.whole_,
+                                              respond(misfit_.map_.conductivity(x_)),
+                                              misfit_.options_.scale, misfit_.map_, x_);
+  }
   const Storage storage = misfit_.plan_.storage;
   if (misfit_.options_.sensitivities == Sensitivities::adjoint || storage == Storage::nothing) {
     return part(misfit_.whole_, misfit_.options_.scale);

@@ -26,12 +26,16 @@ enum class Sensitivities {
   adjoint      // by solves; only this gives the Hessian
 };
 
+using ResponseOfModel = std::function<std::unique_ptr<Response>(const Vector&)>;
+
 struct MisfitOptions {
   DataScale scale = DataScale::logarithmic;
   Sensitivities sensitivities = Sensitivities::reciprocal;
   /// Without it every source is solved for, as published counts assume; adjoints only.
   bool superposes = true;
   std::optional<MemoryPlan> plan;  // if none, the fastest
+  /// Instead of the PDE, for all readings and for the values that the map gives.
+  ResponseOfModel response;
 };
 
 /// The misfit of one experiment at one model.
@@ -45,6 +49,7 @@ class MisfitEvaluation : public Evaluation {
   const Vector& gradient() override;
   Vector apply(Curvature curvature, const Vector& v) override;
 
+  Response& response() { return *response_; }
   const Vector& predicted() const { return response_->readings(); }
   /// The mean of ((predicted - observed) / error)^2, whatever the scale of the fit.
   double chi2() const;

@@ -1,5 +1,8 @@
 #include "ohmlens/inverse/parameter_map.h"
 
+#include <algorithm>
+#include <cmath>
+
 namespace ohmlens {
 namespace {
 
@@ -16,7 +19,51 @@ ParameterMap tanh_map(double lower, double upper, double width) {
           }};
 }
 
+constexpr double sharpness = 5;  // the bend at a bound is about a fifth of an e-fold wide
+
+/// x + softplus(lower - x) - softplus(x - upper), and its first two derivatives.
+Eigen::Array3d bent(double x, const LogBounds& bounds) {
+  const auto softplus = [](double t) {
+    const double slope = 1 / (1 + std::exp(-sharpness * t));
+    return Eigen::Array3d(
+        std::max(t, 0.0) + std::log1p(std::exp(-sharpness * std::abs(t))) / sharpness, slope,
+        sharpness * slope * (1 - slope));
+  };
+  return Eigen::Array3d(x, 1, 0) + softplus(bounds.lower - x) * Eigen::Array3d(1, -1, 1) -
+         softplus(x - bounds.upper);
+}
+
 }  // namespace
+
+ParameterMap LogBounds::map() const {
+  const auto of_order = [bounds = *this](int order) {
+    return [=](const Vector& x) -> Vector {
+      return Vector::NullaryExpr(x.size(), [&](Index i) {
+        const Eigen::Array3d log =
+            i < bounds.count ? bent(x[i], bounds) : Eigen::Array3d(x[i], 1, 0);
+        return std::exp(log[0]) * (order == 0 ? 1 : order == 1 ? log[1] : log[1] * log[1] + log[2]);
+      });
+    };
+  };
+  return {of_order(0), of_order(1), of_order(2)};
+}
+
+Vector LogBounds::unknowns_of(Vector values) const {
+  for (double& value : values.head(count)) {
+    value += (std::log(-std::expm1(sharpness * (lower - value))) -
+              std::log(-std::expm1(sharpness * (value - upper)))) /
+             sharpness;
+  }
+  return values;
+}
+
+Vector LogBounds::unknowns_near(Vector values) const {
+  const double margin = std::min(0.1, (upper - lower) / 4);
+  for (double& value : values.head(count)) {
+    value = std::clamp(value, lower + margin, upper - margin);
+  }
+  return unknowns_of(values);
+}
 
 ParameterMap logarithmic_map() {
   const auto exponential = [](const Vector& x) -> Vector { return x.array().exp(); };

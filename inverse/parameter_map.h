@@ -18,6 +18,20 @@ struct ParameterMap {
 /// sigma = exp(x)
 ParameterMap logarithmic_map();
 
+/// Bounds on the log conductivity of the first `count` unknowns; either may be infinite. The map is
+/// the logarithmic one, bent smoothly towards them.
+struct LogBounds {
+  double lower;
+  double upper;
+  Index count;
+
+  ParameterMap map() const;
+  /// For log conductivities between the bounds; NaN stays.
+  Vector unknowns_of(Vector values) const;
+  /// The same after moving them well inside, where the readings still feel the unknowns.
+  Vector unknowns_near(Vector values) const;
+};
+
 /// sigma = (upper + lower) / 2 + a tanh(x), with a = (upper - lower) / 2.
 ParameterMap bounded_map(double lower, double upper);
 

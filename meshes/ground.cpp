@@ -55,6 +55,11 @@ std::vector<double> cut_bodies(Domain& domain, const Site& site, const Ground& g
 }  // namespace
 
 double Ground::conductivity_at(const Site& site, const Position& point) const {
+  for (auto body = bodies.rbegin(); body != bodies.rend(); ++body) {
+    if (body->first(site.to_user(point))) {
+      return body->second;
+    }
+  }
   if (layer_conductivities.empty()) {
     return conductivity(site.to_user(point));
   }
@@ -73,9 +78,10 @@ GroundModel mesh_ground(const Site& site, const Survey& survey, const MeshOption
 }
 
 GroundModel fill_domain(Domain domain, const Site& site, const Ground& ground, double spacing) {
-  const std::vector<double> conductivities = ground.layer_conductivities.empty()
-                                                 ? cut_bodies(domain, site, ground, spacing)
-                                                 : cut_layers(domain, site, ground);
+  const std::vector<double> conductivities =
+      ground.layer_conductivities.empty() || !ground.bodies.empty()
+          ? cut_bodies(domain, site, ground, spacing)
+          : cut_layers(domain, site, ground);
   const Mesh& mesh = domain.forward_mesh;
   domain.regions.clear();
   std::vector<int> cells = first_numbers(mesh.n_cells());

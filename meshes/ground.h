@@ -12,6 +12,8 @@ struct Ground {
   std::vector<double> layer_conductivities;  // S/m, from the top; one more than the interfaces
   /// S/m at a position in the user's coordinates. Used where there are no layers.
   std::function<double(const Position&)> conductivity;
+  /// Over either, with their conductivities; a later one covers an earlier one.
+  std::vector<std::pair<Region, double>> bodies;
 
   /// At a point of the site's meshes.
   double conductivity_at(const Site& site, const Position& point) const;

@@ -142,6 +142,12 @@ std::vector<int> in_spatial_order(const Mesh& mesh) {
   return cells;
 }
 
+double least_extent(const Mesh& mesh) {
+  const auto [low, high] = mesh.bounds();
+  const Position extent = high - low;
+  return std::min({extent.x(), extent.y(), extent[mesh.dimension - 1]});
+}
+
 std::vector<int> first_numbers(int count) {
   std::vector<int> numbers(count);
   std::iota(numbers.begin(), numbers.end(), 0);

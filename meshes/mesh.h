@@ -28,6 +28,9 @@ struct Mesh {
   std::pair<Position, Position> bounds() const;
 };
 
+/// Whether a point lies in it.
+using Region = std::function<bool(const Position&)>;
+
 /// A face that two cells share.
 struct InnerFace {
   int first;
@@ -44,6 +47,9 @@ bool is_one_piece(const Mesh& mesh);
 
 /// The cells, such that those near each other in the list are near in space.
 std::vector<int> in_spatial_order(const Mesh& mesh);
+
+/// The shortest side of its bounding box.
+double least_extent(const Mesh& mesh);
 
 /// 0, 1, ..., count - 1
 std::vector<int> first_numbers(int count);

@@ -11,7 +11,7 @@ constexpr Grading parameter_grading{0.7, 0.2};
 constexpr double padding = 40;  // to the far boundary, in lengths of the line
 
 /// The ground between two positions along the line.
-struct Region {
+struct ModelArea {
   Polyline base;
 
   bool holds(const Position& point) const {
@@ -21,10 +21,10 @@ struct Region {
 };
 
 /// Its base follows the terrain coarsely, at least `depth` below it.
-Region parameter_region(const Polyline& terrain, double left, double right, double depth) {
+ModelArea parameter_region(const Polyline& terrain, double left, double right, double depth) {
   const int n_pieces = static_cast<int>(std::ceil((right - left) / (0.5 * depth)));
   const double step = (right - left) / n_pieces;
-  Region region;
+  ModelArea region;
   for (int i = 0; i <= n_pieces; ++i) {
     const double x = i == n_pieces ? right : left + i * step;
     region.base.points.emplace_back(x, terrain.height_at(x) - depth, 0);
@@ -42,7 +42,7 @@ Region parameter_region(const Polyline& terrain, double left, double right, doub
 }
 
 /// The outline of the whole mesh, and the sides and base of the parameter region.
-std::vector<std::vector<Position>> outlines(const Polyline& terrain, const Region& region,
+std::vector<std::vector<Position>> outlines(const Polyline& terrain, const ModelArea& region,
                                             double reach, double spacing) {
   const double left = region.base.points.front().x();
   const double right = region.base.points.back().x();
@@ -72,8 +72,8 @@ std::vector<std::vector<Position>> outlines(const Polyline& terrain, const Regio
 
 ParameterCells profile_cells(const MeshRequest& request) {
   const Profile& profile = *request.site.profile;
-  const Region region = parameter_region(profile.terrain, -request.margin,
-                                         profile.length() + request.margin, request.depth);
+  const ModelArea region = parameter_region(profile.terrain, -request.margin,
+                                            profile.length() + request.margin, request.depth);
   double reach = padding * std::max(profile.length(), request.depth);
   std::vector<Position> buried;
   for (const Position& place : request.cloud.places_apart(0)) {

@@ -171,11 +171,11 @@ std::vector<int> cut_along_contours(Mesh& mesh, std::vector<int>& labels,
 }
 
 void cut_along_jumps(Mesh& mesh, std::vector<int>& labels,
-                     const std::function<double(const Position&)>& function) {
+                     const std::function<double(const Position&)>& function, double margin) {
   cut_edges(mesh, labels, [&](const Edge& edge) {
     const auto sample = [&](double at) { return std::pair(at, function(along(mesh, edge, at))); };
-    auto low = sample(end_margin);
-    auto high = sample(1 - end_margin);
+    auto low = sample(margin);
+    auto high = sample(1 - margin);
     // Under bisection a smooth change fades away, and a jump stays.
     while (std::abs(high.second - low.second) > 1e-3 * std::abs(high.second + low.second)) {
       const auto middle = sample((low.first + high.first) / 2);

@@ -26,8 +26,9 @@ void split_round(Mesh& mesh, std::vector<int>& labels, const std::vector<int>& v
 std::vector<int> cut_along_contours(Mesh& mesh, std::vector<int>& labels,
                                     std::vector<double> values, const std::vector<double>& levels);
 
-/// Makes the mesh follow the jumps of a function, with at most one cut through each edge.
+/// Makes the mesh follow the jumps of a function, with at most one cut through each edge. A jump
+/// within `margin` of its length from an end is left there, which avoids slivers.
 void cut_along_jumps(Mesh& mesh, std::vector<int>& labels,
-                     const std::function<double(const Position&)>& function);
+                     const std::function<double(const Position&)>& function, double margin = 1e-6);
 
 }  // namespace ohmlens

@@ -54,6 +54,21 @@ MeshPoint nearest_in(const Mesh& mesh, int cell, const Position& point) {
   return found;
 }
 
+namespace geometry = boost::geometry;
+using TreePoint = geometry::model::point<double, 3, geometry::cs::cartesian>;
+using PointTree =
+    geometry::index::rtree<std::pair<TreePoint, std::size_t>, geometry::index::linear<8>>;
+
+TreePoint point_of(const Position& p) { return {p.x(), p.y(), p.z()}; }
+
+PointTree tree_of(const std::vector<Position>& points) {
+  std::vector<std::pair<TreePoint, std::size_t>> entries;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    entries.emplace_back(point_of(points[i]), i);
+  }
+  return PointTree(entries);
+}
+
 }  // namespace
 
 void append_simplices(Mesh& mesh, std::span<const int> corners) {
@@ -100,23 +115,26 @@ Mesh extrude(const Mesh& triangles, const std::vector<double>& levels) {
   return mesh;
 }
 
-std::vector<MeshPoint> locate(const Mesh& mesh, const std::vector<Position>& points) {
-  namespace geometry = boost::geometry;
-  using Point = geometry::model::point<double, 3, geometry::cs::cartesian>;
-  const auto point_of = [](const Position& p) { return Point(p.x(), p.y(), p.z()); };
-  std::vector<std::pair<Point, std::size_t>> entries;
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    entries.emplace_back(point_of(points[i]), i);
+std::vector<int> nearest_to_cells(const Mesh& mesh, const std::vector<Position>& points) {
+  const PointTree tree = tree_of(points);
+  std::vector<int> nearest(mesh.n_cells());
+  for (int cell = 0; cell < mesh.n_cells(); ++cell) {
+    nearest[cell] = static_cast<int>(
+        tree.qbegin(geometry::index::nearest(point_of(mesh.centre(cell)), 1))->second);
   }
-  const geometry::index::rtree<std::pair<Point, std::size_t>, geometry::index::linear<8>> tree(
-      entries);
+  return nearest;
+}
+
+std::vector<MeshPoint> locate(const Mesh& mesh, const std::vector<Position>& points) {
+  const PointTree tree = tree_of(points);
+  std::vector<std::pair<TreePoint, std::size_t>> entries;
   std::vector<MeshPoint> found(points.size());
   for (int cell = 0; cell < mesh.n_cells(); ++cell) {
     Eigen::AlignedBox3d box;
     std::ranges::for_each(mesh.cell(cell), [&](int vertex) { box.extend(mesh.vertices[vertex]); });
     const Position margin = Position::Constant(0.25 * box.diagonal().norm());
     entries.clear();
-    tree.query(geometry::index::intersects(geometry::model::box<Point>(
+    tree.query(geometry::index::intersects(geometry::model::box<TreePoint>(
                    point_of(box.min() - margin), point_of(box.max() + margin))),
                std::back_inserter(entries));
     for (const auto& [ignored, i] : entries) {

@@ -189,6 +189,13 @@ Domain domain_of(const Site& site, const Survey& survey, const MeshOptions& opti
     file = users_mesh(options.file, site);
     cells.mesh = std::move(file.mesh);
   }
+  std::vector<int> tags = file.regions;
+  tags.resize(cells.mesh.n_cells());
+  for (const Region& region : options.regions) {
+    cut_along_jumps(
+        cells.mesh, tags, [&](const Position& point) { return region(point) ? 2 : 1; }, 0.08);
+  }
+  file.regions = options.file.empty() ? std::vector<int>() : tags;
   cells.is_in_model = cells.is_in_model ? cells.is_in_model : box_of_model(request);
   Domain domain = domain_on(cells, file.regions);
   if (domain.n_model_cells == 0) {

@@ -16,6 +16,8 @@ struct MeshOptions {
   double refinement = 1;
   /// A Gmsh file whose cells are the parameters. If empty, they are generated.
   std::string file;
+  /// The parameter cells are cut along their boundaries.
+  std::vector<Region> regions = {};
 };
 
 /// Graded simplices for a site. The cells at the electrodes resolve a top layer of the given

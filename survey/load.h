@@ -12,6 +12,8 @@ struct SurveySource {
   std::string electrodes;
   std::string topography;
   std::optional<bool> follows_tape;  // whether the tables' distances are along the ground
+  bool are_time_steps = false;
+  std::optional<Survey> planned;  // instead of files
 };
 
 /// What is added to a survey's file name for the side tables that are read along with it.

@@ -147,7 +147,7 @@ void orient(Survey& whole, int part) {
     throw InputError(whole.parts[part],
                      fmt::format("its readings differ by {:.0f}% from those on the same electrodes "
                                  "in the earlier files; if it is another line, list the files with "
-                                 "their positions, and if another time, invert it alone",
+                                 "their positions, and if another time, use --reference",
                                  100 * as_given));
   }
   const std::string agreement =
@@ -179,7 +179,7 @@ void attach_polarization(Survey& whole, const std::vector<bool>& is_ip_only) {
 
 }  // namespace
 
-Survey merge(std::vector<Survey> parts) {
+Survey merge(std::vector<Survey> parts, bool are_time_steps) {
   if (parts.size() == 1) {
     return std::move(parts[0]);
   }
@@ -212,6 +212,9 @@ Survey merge(std::vector<Survey> parts) {
     is_ip_only.push_back(!part.has_values() && part.has(&Reading::polarization));
   }
   unite(parts, whole);
+  if (are_time_steps) {
+    return whole;
+  }
   if (std::ranges::count(is_ip_only, true) > 0 && whole.has_values()) {
     attach_polarization(whole, is_ip_only);
   }

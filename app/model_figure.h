@@ -1,0 +1,20 @@
+#pragma once
+
+#include "ohmlens/app/colour_bar.h"
+#include "ohmlens/app/model_view.h"
+
+namespace ohmlens {
+
+/// The values of a model's cells, on one colour scale.
+struct Painting {
+  std::vector<std::pair<std::string, Vector>> panels;  // with their captions
+  std::string label;                                   // of the colour bar
+  ColourScale scale = ColourScale::logarithmic;
+  bool fades = true;  // where the coverage is poor
+};
+
+/// The section or plane, or slices of a volume, for each panel.
+std::string model_figure(const ModelView& model, const Painting& painting, const std::string& title,
+                         Figure::Format format);
+
+}  // namespace ohmlens

@@ -1,0 +1,54 @@
+#include "ohmlens/inverse/knowledge.h"
+
+#include <cmath>
+
+#include "ohmlens/inverse/smoothness.h"
+
+namespace ohmlens {
+namespace {
+
+constexpr double across_a_jump = 0.003;  // of a link's weight; it keeps each side tied down
+constexpr double fixing_weight = 1e9;
+
+}  // namespace
+
+void favour_layers(Roughness& roughness, const Mesh& mesh, const Position& normal, double ratio) {
+  // Gradients along and across are weighted by the ratio and its inverse. An oblique link takes
+  // their harmonic mean; an arithmetic one would tie the layers together through it.
+  for (auto& [first, second, weight] : roughness.links) {
+    const double across =
+        std::pow((mesh.centre(first) - mesh.centre(second)).normalized().dot(normal), 2);
+    weight /= (1 - across) / ratio + across * ratio;
+  }
+}
+
+void decouple(Roughness& roughness, const std::function<bool(int, int)>& are_apart) {
+  for (auto& [first, second, weight] : roughness.links) {
+    weight *= are_apart(first, second) ? across_a_jump : 1;
+  }
+}
+
+void fix(Roughness& roughness, Vector& reference, const Vector& values) {
+  for (Index unknown = 0; unknown < values.size(); ++unknown) {
+    if (!std::isnan(values[unknown])) {
+      reference[unknown] = values[unknown];
+      roughness.damping[unknown] = fixing_weight;
+    }
+  }
+  std::erase_if(roughness.links, [&](const Roughness::Link& link) {
+    return !std::isnan(values[link.first]) || !std::isnan(values[link.second]);
+  });
+}
+
+void attract(Roughness& roughness, Vector& reference, const Vector& values, double weight) {
+  Vector pull = Vector::Zero(reference.size());
+  for (Index unknown = 0; unknown < values.size(); ++unknown) {
+    if (!std::isnan(values[unknown])) {
+      pull[unknown] = weight * (values[unknown] - reference[unknown]);
+      roughness.damping[unknown] += weight;
+    }
+  }
+  reference += Smoothness(roughness).solve(pull);
+}
+
+}  // namespace ohmlens

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "ohmlens/inverse/fit.h"
+
+namespace ohmlens {
+
+/// Apparent chargeabilities or phases as means of those of the cells, weighted by each reading's
+/// sensitivity d log R / d log rho (Seigel, 1959). The `resistivity` fit has these sensitivities,
+/// and must outlive the responses.
+ResponseOfModel polarization_response(const Fit& resistivity, const Vector& conductivity);
+
+/// The IP values of the rows whose resistances are used. Each error is `relative` times its value
+/// plus `absolute`, or the file's if that is larger. A missing `absolute` is 5% of the median size.
+Observations polarizations_of(const Survey& survey, const Observations& resistances,
+                              double relative, std::optional<double> absolute);
+
+}  // namespace ohmlens
