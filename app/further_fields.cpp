@@ -2,18 +2,71 @@
 
 #include "ohmlens/app/tables.h"
 #include "ohmlens/base/statistics.h"
+#include "ohmlens/forward/ranks.h"
+#include "ohmlens/inverse/outliers.h"
 #include "ohmlens/inverse/polarization.h"
 #include "ohmlens/inverse/resolution.h"
 #include "ohmlens/survey/findings.h"
 
 namespace ohmlens {
+namespace {
+
+struct PolarizationFit {
+  Observations rows;
+  Vector model;
+  Vector predicted;  // for the rows
+  Outcome outcome;
+  int iterations;
+};
+
+std::vector<double> of_used(const Observations& rows, const Vector& values) {
+  std::vector<double> used;
+  for (Index i = 0; i < values.size(); ++i) {
+    if (rows.used(i)) {
+      used.push_back(values[i]);
+    }
+  }
+  return used;
+}
+
+PolarizationFit fit_polarization(const Settings& settings, const Problem& problem,
+                                 const Solution& solution, Observations rows) {
+  // The model has the sign of most readings. Merging turns the rows of the other polarity, which IP
+  // values must not feel.
+  const double typical = median(of_used(rows, rows.values));
+  const double sign = std::copysign(1, typical);
+  const Vector signs = sign * problem.fitted.for_rows(Vector::Ones(solution.predicted.size()));
+  Observations turned = rows;
+  turned.values.array() *= signs.array();
+  const DistinctReadings fitted(problem.survey, turned);
+
+  MisfitOptions options{.scale = DataScale::linear, .plan = MemoryPlan()};
+  options.response = polarization_response(solution.fit, problem.map.conductivity(solution.fit.x));
+  const Misfit misfit(*problem.forward, problem.protocol, fitted.data, logarithmic_map(), options);
+  const Interrupt interrupt;
+  const auto observer = [&](const FitIteration&) {
+    return on_any_rank(interrupt.control() == Control::stop) ? Control::stop : Control::proceed;
+  };
+  const Fit fit =
+      gauss_newton(misfit, Smoothness(problem.structure),
+                   Vector::Constant(problem.start.size(), std::log(std::abs(typical))),
+                   settings.stopping, outliers_of(settings), observer, {}, {}, edges_of(settings));
+  fitted.set_aside(fit.outliers, Flaw::outlier, rows);
+  return {rows, sign * fit.x.head(problem.domain.n_model_cells).array().exp(),
+          signs.cwiseProduct(fitted.for_rows(fit.misfit->predicted())), fit.outcome,
+          fit.iterations};
+}
+
+}  // namespace
 
 void add_polarization(Run& run, const Problem& problem, Solution& solution, SurveyResult& result) {
   const Settings& settings = run.settings();
   const Survey& survey = problem.survey;
-  Observations rows = polarizations_of(survey, problem.rows, settings.ip.relative_error,
-                                       settings.ip.absolute_error);
-  if (!settings.ip.inverts || rows.n_used() == 0 ||
+  const auto rows_with = [&](std::optional<double> floor) {
+    return polarizations_of(survey, problem.rows, settings.ip.relative_error, floor);
+  };
+  const Observations stated = rows_with(settings.ip.absolute_error);
+  if (!settings.ip.inverts || stated.n_used() == 0 ||
       solution.fit.outcome.status == Status::interrupted) {
     return;
   }
@@ -21,46 +74,30 @@ void add_polarization(Run& run, const Problem& problem, Solution& solution, Surv
     run.note({"The IP values of a series are not inverted; invert a step alone for them."});
     return;
   }
-  std::vector<double> values;
-  for (Index i = 0; i < rows.values.size(); ++i) {
-    if (rows.used(i)) {
-      values.push_back(rows.values[i]);
+  PolarizationFit fit = fit_polarization(settings, problem, solution, stated);
+  // In noisy data, errors that follow the values would let those near zero rule the fit.
+  if (!settings.ip.absolute_error && fit.outcome.status == Status::stalled) {
+    const std::vector<double> residuals = of_used(stated, fit.predicted - stated.values);
+    const double scatter =
+        std::sqrt(robust_chi2(Eigen::Map<const Vector>(residuals.data(), std::ssize(residuals))));
+    if (scatter > median(of_used(stated, stated.errors))) {
+      run.note({fmt::format("The IP values scatter by {:.2g}, which is taken as IP/Absolute error.",
+                            scatter)});
+      fit = fit_polarization(settings, problem, solution, rows_with(scatter));
     }
   }
-  // The model has the sign of most readings. Merging turns the rows of the other polarity, which IP
-  // values must not feel.
-  const double typical = median(values);
-  const Vector polarities = problem.fitted.for_rows(Vector::Ones(solution.predicted.size()));
-  const Vector signs = std::copysign(1, typical) * polarities;
-  Observations turned = rows;
-  turned.values.array() *= signs.array();
-  const DistinctReadings fitted(survey, turned);
-
-  const Misfit misfit(
-      *problem.forward, problem.protocol, fitted.data, logarithmic_map(),
-      {.scale = DataScale::linear,
-       .plan = MemoryPlan(),
-       .response = polarization_response(solution.fit, problem.map.conductivity(solution.fit.x))});
-  const Interrupt interrupt;
-  const Fit fit = gauss_newton(
-      misfit, Smoothness(problem.structure),
-      Vector::Constant(problem.start.size(), std::log(std::abs(typical))), settings.stopping,
-      outliers_of(settings), [&](const FitIteration&) { return interrupt.control(); }, {}, {},
-      edges_of(settings));
-  fitted.set_aside(fit.outliers, Flaw::outlier, rows);
-  const Vector predicted = signs.cwiseProduct(fitted.for_rows(fit.misfit->predicted()));
   const std::string name = survey.has_phases() ? "phase" : "chargeability";
-  result.model.fields[name] =
-      std::copysign(1, typical) * fit.x.head(problem.domain.n_model_cells).array().exp();
-  result.files["predicted_ip.csv"] = predicted_csv(survey, rows, predicted);
+  const double chi2 = fit.rows.chi2(fit.predicted);
+  result.model.fields[name] = fit.model;
+  result.files["predicted_ip.csv"] = predicted_csv(survey, fit.rows, fit.predicted);
   solution.figures["ip"] = {{"quantity", name},
                             {"unit", valid_utf8(survey.polarization_unit)},
                             {"status", name_of(fit.outcome.status)},
-                            {"chi2", rows.chi2(predicted)},
+                            {"chi2", chi2},
                             {"iterations", fit.iterations},
-                            {"readings_used", rows.n_used()}};
-  run.note({fmt::format("The {} fits {} of {} IP values with chi2 {:.2f}.", name, rows.n_used(),
-                        rows.values.size(), rows.chi2(predicted))});
+                            {"readings_used", fit.rows.n_used()}};
+  run.note({fmt::format("The {} fits {} of {} IP values with chi2 {:.2f}.", name, fit.rows.n_used(),
+                        fit.predicted.size(), chi2)});
   if (fit.outcome.status != Status::converged) {
     run.warn(fmt::format("The {} did not reach its target: {}.", name, fit.outcome.reason));
   }
@@ -109,7 +146,7 @@ void add_appraisal(Run& run, const Problem& problem, Solution& solution, SurveyR
   if (wanted.depth_of_investigation) {
     Roughness damped = smoothness.terms();
     const Vector damping =
-        roughness_of(problem.domain.parameter_mesh, 0.5 * least_extent(result.model.mesh)).damping;
+        roughness_of(problem.domain.parameter_mesh, least_extent(result.model.mesh) / 8).damping;
     damped.damping.head(damping.size()) += damping;
     result.model.fields["doi"] =
         depth_of_investigation_index(*fit.misfit, Smoothness(damped), weight).head(n_cells);

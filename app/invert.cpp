@@ -70,8 +70,7 @@ void invert_command(const Settings& settings) {
   std::map<std::string, std::string> files;
   std::vector<Vector> models{solution.fit.x};
   if (is_series && solution.fit.outcome.status != Status::interrupted) {
-    solution.fit.misfit.reset();
-    solution = solve_series(run, problem, solution, progress, models, files);
+    solution = solve_series(run, problem, std::move(solution), progress, models, files);
   }
 
   const Fit& fit = solution.fit;

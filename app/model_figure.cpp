@@ -112,7 +112,11 @@ std::string model_figure(const ModelView& model, const Painting& painting, const
   for (const std::vector<Plot>& row : rows) {
     for (const Plot& plot : row) {
       draw_plot(figure, plot, [&](double value, int cell) {
-        return blend({1, 1, 1}, colours.at(value), painting.fades ? opacity_of(model, cell) : 1);
+        return blend({1, 1, 1}, colours.at(value),
+                     painting.fades && !(painting.starts_with_truth &&
+                                         plot.values == &painting.panels[0].second)
+                         ? opacity_of(model, cell)
+                         : 1);
       });
     }
   }

@@ -10,7 +10,8 @@ struct Painting {
   std::vector<std::pair<std::string, Vector>> panels;  // with their captions
   std::string label;                                   // of the colour bar
   ColourScale scale = ColourScale::logarithmic;
-  bool fades = true;  // where the coverage is poor
+  bool fades = true;               // where the coverage is poor
+  bool starts_with_truth = false;  // which does not
 };
 
 /// The section or plane, or slices of a volume, for each panel.

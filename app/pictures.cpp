@@ -13,6 +13,7 @@ constexpr std::size_t max_steps_shown = 6;
 Painting resistivity_of(const ModelView& model) {
   Painting painting{{{"", model.conductivity.cwiseInverse()}}, "Resistivity (Ω m)"};
   if (model.true_conductivity) {
+    painting.starts_with_truth = true;
     painting.panels[0].first = "Recovered";
     painting.panels.insert(painting.panels.begin(),
                            {"True", model.true_conductivity->cwiseInverse()});

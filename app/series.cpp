@@ -134,7 +134,7 @@ class LinearSteps {
 
 }  // namespace
 
-Solution solve_series(Run& run, Problem& problem, const Solution& baseline, Progress& progress,
+Solution solve_series(Run& run, Problem& problem, Solution baseline, Progress& progress,
                       std::vector<Vector>& models, std::map<std::string, std::string>& files) {
   const SeriesSettings& settings = run.settings().series;
   const bool is_survey = problem.site.has_value();
@@ -149,6 +149,7 @@ Solution solve_series(Run& run, Problem& problem, const Solution& baseline, Prog
   nlohmann::ordered_json steps;
   Solution last{};
   last.fit.x = baseline.fit.x;
+  last.fit.misfit = std::move(baseline.fit.misfit);
   for (Index step = 0;
        step < std::ssize(problem.series.names) && last.fit.outcome.status != Status::interrupted;
        ++step) {
@@ -162,10 +163,15 @@ Solution solve_series(Run& run, Problem& problem, const Solution& baseline, Prog
       last.predicted = matches * (baseline.predicted + linear->responses.col(step));
       last.figures = {{"method", "one-step"}, {"weight", linear->weight}};
     } else {
-      problem.first_guess = last.fit.x;
       problem.start = baseline.fit.x + settings.memory * (last.fit.x - baseline.fit.x);
-      last.fit.misfit.reset();  // its Jacobian goes before the next is made
-      last = solve(run, problem, progress, step + 1);
+      problem.first_guess = last.fit.x;
+      const Vector unchanged =
+          problem.fitted.for_rows(correction.undone(matches * baseline.predicted));
+      if (step > 0 && problem.rows.chi2(unchanged) <= run.settings().stopping.target_chi2) {
+        problem.first_guess = problem.start;  // or the last change might linger within the errors
+        last.fit.misfit.reset();
+      }
+      last = solve(run, problem, progress, step + 1, std::move(last.fit.misfit));
     }
     last.predicted = correction.undone(last.predicted);
     problem.fitted.set_aside(last.fit.outliers, Flaw::outlier, problem.rows);

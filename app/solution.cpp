@@ -58,8 +58,13 @@ void mark_folder(Run& run, const Problem& problem, Progress& progress) {
   continuation_of(run, problem, progress, false);
 }
 
-Solution solve(Run& run, const Problem& problem, Progress& progress, std::optional<Index> step) {
-  const Settings& settings = run.settings();
+Solution solve(Run& run, const Problem& problem, Progress& progress, std::optional<Index> step,
+               std::shared_ptr<MisfitEvaluation> at_first_guess) {
+  Settings settings = run.settings();
+  if (step.value_or(0) > 0) {  // a change is nearly linear, and its errors are known only roughly
+    settings.stopping.tolerance = 0.15;
+    settings.stopping.least_reduction = 0.01;
+  }
   std::vector<InversionMethod> methods;
   for (const ChosenMethod& method :
        parse_methods(settings.method, inversion_method_names(), settings)) {
@@ -74,8 +79,9 @@ Solution solve(Run& run, const Problem& problem, Progress& progress, std::option
                                 : fmt::format("Step {}, {}: {}", *step,
                                               problem.series.names[*step - 1], method.label),
                    step ? std::to_string(*step) : method.label);
-    const Continuation continuation =
+    Continuation continuation =
         step ? Continuation() : continuation_of(run, problem, progress, methods.size() == 1);
+    continuation.take_evaluation = [&] { return std::move(at_first_guess); };
     Candidate candidate{&method, method.run(smoothness, std::ref(progress), continuation),
                         progress.cost()};
     const Status status = candidate.fit.outcome.status;

@@ -17,8 +17,8 @@ struct Solution {
 };
 
 /// `step` numbers a fit among several, which leave no steps in the checkpoint.
-Solution solve(Run& run, const Problem& problem, Progress& progress,
-               std::optional<Index> step = {});
+Solution solve(Run& run, const Problem& problem, Progress& progress, std::optional<Index> step = {},
+               std::shared_ptr<MisfitEvaluation> at_first_guess = nullptr);
 
 /// Marks the folder as that of an unfinished run, for a series of fits.
 void mark_folder(Run& run, const Problem& problem, Progress& progress);

@@ -50,7 +50,7 @@ Vector coverage(const Misfit& misfit, const Fit& fit, const Mesh& mesh) {
 }
 
 double coverage_threshold(const Mesh& mesh, Index n_readings) {
-  return 5 / (std::sqrt(n_readings) * std::pow(least_extent(mesh) / 4, mesh.dimension));
+  return 10 / (std::sqrt(n_readings) * std::pow(least_extent(mesh) / 4, mesh.dimension));
 }
 
 double median_conductivity(const Observations& data, const Vector& geometric_factors) {

@@ -10,7 +10,7 @@ namespace ohmlens {
 Vector coverage(const Misfit& misfit, const Fit& fit, const Mesh& mesh);
 
 /// The coverage below which a body a quarter as thick as the model, with a contrast of e, would
-/// raise the sum of the squared residuals by less than 25.
+/// raise the sum of the squared residuals by less than 100.
 double coverage_threshold(const Mesh& mesh, Index n_readings);
 
 /// The uniform conductivity of the median apparent resistivity.

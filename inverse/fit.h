@@ -12,6 +12,9 @@ namespace ohmlens {
 struct FitStopping {
   double target_chi2 = 1;
   int max_iterations = 60;
+  // Of gauss_newton.
+  double tolerance = 0.05;        // of chi2 about its target
+  double least_reduction = 0.05;  // the share of the misfit below which no step aims
 };
 
 /// The start (index 0) or an accepted step. What a method does not have is NaN.

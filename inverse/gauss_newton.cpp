@@ -12,7 +12,6 @@
 namespace ohmlens {
 namespace {
 
-constexpr double target_tolerance = 0.05;
 constexpr int max_slow_steps = 3;
 constexpr double least_gain = 0.02;  // of a step that counts as progress
 
@@ -30,7 +29,6 @@ constexpr int reweightings_per_step = 3;  // on the linearized problem
 constexpr double settled_edges = 0.03;    // a step's share of the departure
 
 // What the linearization is trusted with in one step.
-constexpr double misfit_reduction = 0.05;
 constexpr double weight_reduction = 0.03;
 constexpr double max_change = 5;  // of any unknown
 
@@ -51,7 +49,11 @@ class Descent : DescentState {
     if (!continuation.from) {
       x = first_guess.size() > 0 ? first_guess : start;
     }
-    current_ = evaluate(x);
+    if (const auto other =
+            continuation.take_evaluation ? continuation.take_evaluation() : nullptr) {
+      current_ = misfit.sharing(*other);
+    }
+    current_ = current_ ? std::move(current_) : evaluate(x);
     if (!current_) {
       throw std::invalid_argument("the start model has no valid conductivities");
     }
@@ -125,10 +127,10 @@ class Descent : DescentState {
     while (true) {
       const double chi2 = current_->chi2();
       const double ratio = chi2 / stopping_.target_chi2;
-      if (std::abs(ratio - 1) <= target_tolerance) {
+      if (std::abs(ratio - 1) <= stopping_.tolerance) {
         return {Status::converged, "the readings are fitted to their errors"};
       }
-      if (ratio < 1 && iterations == 0) {
+      if (ratio < 1 && x == start_) {
         return {Status::converged, "the start model already fits the readings"};
       }
       if (n_steps >= (at_noise_level ? 2 : max_slow_steps)) {
@@ -258,8 +260,8 @@ class Descent : DescentState {
   /// One step towards a misfit of `goal`; none if the line search fails.
   std::optional<FitIteration> advance(double goal) {
     const double value = current_->value();
-    const StepGoal aim{std::max(goal, misfit_reduction * value), least_weight, misfit_.n_used(),
-                       stopping_.target_chi2};
+    const StepGoal aim{std::max(goal, stopping_.least_reduction * value), least_weight,
+                       misfit_.n_used(), stopping_.target_chi2};
     const bool is_sharp = phase >= Phase::sharpening;
     std::optional<Smoothness> variation;
     RegularizedStep step{Vector::Zero(x.size())};

@@ -27,9 +27,11 @@ struct DescentState {
 struct Continuation {
   std::optional<DescentState> from;
   std::function<void(const DescentState&)> keep;  // after each report to the observer
+  /// Hands over another misfit's evaluation at the first guess, whose solves may serve again.
+  std::function<std::shared_ptr<MisfitEvaluation>()> take_evaluation;
 };
 
-/// Seeks the smoothest departure from `start` whose chi2 is within 5% of the target, by
+/// Seeks the smoothest departure from `start` whose chi2 is at the target, by
 /// Gauss-Newton steps on all readings. Each step chooses its own weight; see regularized_step.h.
 ///
 /// If that stalls with residuals far beyond the common scatter, a fit with Cauchy's weights tells

@@ -10,7 +10,7 @@ constexpr double max_contrast = 1e10;
 }  // namespace
 
 MisfitEvaluation::MisfitEvaluation(std::shared_ptr<const Experiment> experiment,
-                                   std::unique_ptr<Response> response, DataScale scale,
+                                   std::shared_ptr<Response> response, DataScale scale,
                                    const ParameterMap& map, Vector x)
     : experiment_(std::move(experiment)),
       response_(std::move(response)),
@@ -141,6 +141,16 @@ Misfit::Misfit(const ForwardModel& model, const Protocol& protocol, const Observ
     parts_ = std::make_shared<std::vector<ProtocolPart>>(
         split_by_electrodes(protocol, model.discretization(), plan_.max_fields));
   }
+}
+
+std::unique_ptr<MisfitEvaluation> Misfit::sharing(const MisfitEvaluation& other) const {
+  if (!are_alike(protocol(), other.origin_->protocol, 0)) {
+    return nullptr;
+  }
+  auto evaluation =
+      std::make_unique<MisfitEvaluation>(whole_, other.response_, options_.scale, map_, other.x_);
+  evaluation->origin_ = other.origin_;
+  return evaluation;
 }
 
 bool Misfit::provides(Curvature curvature) const {

@@ -42,7 +42,7 @@ struct MisfitOptions {
 class MisfitEvaluation : public Evaluation {
  public:
   /// `response` is to the experiment's protocol, at the conductivities that `map` gives for x.
-  MisfitEvaluation(std::shared_ptr<const Experiment> experiment, std::unique_ptr<Response> response,
+  MisfitEvaluation(std::shared_ptr<const Experiment> experiment, std::shared_ptr<Response> response,
                    DataScale scale, const ParameterMap& map, Vector x);
 
   double value() override;
@@ -72,12 +72,15 @@ class MisfitEvaluation : public Evaluation {
   }
 
  private:
+  friend class Misfit;
+
   /// The part of the misfit that no model changes.
   double of_merged_rows() const;
   Vector pulls() const { return 2 * weights_.array() * slopes_.array() * residuals_.array(); }
 
   std::shared_ptr<const Experiment> experiment_;
-  std::unique_ptr<Response> response_;
+  std::shared_ptr<Response> response_;
+  std::shared_ptr<const Experiment> origin_ = experiment_;  // of the response's protocol
   const ParameterMap& map_;
   Vector x_;
   Vector map_derivative_;
@@ -126,6 +129,9 @@ class Misfit : public Objective {
 
   /// Null where the conductivities are not positive, or too far apart to be factorized.
   std::unique_ptr<MisfitPoint> point(const Vector& x) const;
+  /// At the model of another misfit's evaluation, with its solves and its Jacobian. Null unless the
+  /// two have the same protocol.
+  std::unique_ptr<MisfitEvaluation> sharing(const MisfitEvaluation& other) const;
   std::size_t n_sources() const { return whole_->protocol.currents.cols(); }
   /// Whether the exact misfit forms its Jacobian.
   bool has_jacobian() const {

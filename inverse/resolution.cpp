@@ -51,7 +51,7 @@ Vector depth_of_investigation_index(MisfitEvaluation& misfit, const Smoothness& 
       [&](const Vector& v) -> Vector { return normal(v) + weight * damped.times(v); },
       [&](const Vector& v) { return damped.solve(v); }, normal(ones),
       {.max_iterations = 2000, .tolerance = 1e-6});
-  return (ones - recovered.x).cwiseAbs();
+  return (ones - recovered.x).cwiseMax(0).cwiseMin(1);
 }
 
 double weight_at(MisfitEvaluation& misfit, const Smoothness& smoothness, const Vector& departure) {

@@ -59,6 +59,19 @@ Protocol protocol_of(const Survey& survey, VoltageReference reference) {
   return protocol;
 }
 
+bool are_alike(const Protocol& one, const Protocol& other, double tolerance) {
+  const auto agree = [&](const SparseMatrix& first, const SparseMatrix& second) {
+    return first.rows() == second.rows() && first.cols() == second.cols() &&
+           (first - second).norm() <= tolerance * first.norm();
+  };
+  return agree(one.currents, other.currents) && agree(one.measurements, other.measurements) &&
+         std::ranges::equal(one.readings, other.readings,
+                            [](const Protocol::Pair& first, const Protocol::Pair& second) {
+                              return first.source == second.source &&
+                                     first.measurement == second.measurement;
+                            });
+}
+
 std::vector<int> electrodes_in(const SparseMatrix& patterns) {
   const Vector use = patterns.cwiseAbs() * Vector::Ones(patterns.cols());
   std::vector<int> electrodes;

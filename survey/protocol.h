@@ -24,6 +24,9 @@ enum class VoltageReference { infinite_distance, mean_of_receivers };
 Protocol protocol_of(const Survey& survey,
                      VoltageReference reference = VoltageReference::infinite_distance);
 
+/// The same readings, with patterns that differ by at most this fraction.
+bool are_alike(const Protocol& one, const Protocol& other, double tolerance);
+
 /// The rows of `patterns` that have an entry.
 std::vector<int> electrodes_in(const SparseMatrix& patterns);
 

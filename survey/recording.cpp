@@ -237,16 +237,7 @@ Recording load_recording(const std::string& file, const RecordingOptions& option
 }
 
 void require_same_patterns(const Recording& recording, const Recording& other) {
-  const auto are_alike = [](const SparseMatrix& one, const SparseMatrix& two) {
-    return one.rows() == two.rows() && one.cols() == two.cols() &&
-           (one - two).norm() <= 1e-3 * one.norm();
-  };
-  const auto are_equal = [](const Protocol::Pair& one, const Protocol::Pair& two) {
-    return one.source == two.source && one.measurement == two.measurement;
-  };
-  if (!are_alike(recording.protocol.currents, other.protocol.currents) ||
-      !are_alike(recording.protocol.measurements, other.protocol.measurements) ||
-      !std::ranges::equal(recording.protocol.readings, other.protocol.readings, are_equal)) {
+  if (!are_alike(recording.protocol, other.protocol, 1e-3)) {
     throw InputError(recording.file, fmt::format("its patterns differ from those of {}; keep all "
                                                  "of them, with NaN for the missing voltages",
                                                  other.file));

@@ -24,7 +24,7 @@ ohmlens_test(forward accuracy_test.cpp contacts_test.cpp sensitivity_test.cpp so
              volume_accuracy_test.cpp)
 target_link_libraries(forward_test PRIVATE ${GMSH_LIBRARY})
 ohmlens_test(inverse inversion_test.cpp misfit_test.cpp)
-ohmlens_test(app command_test.cpp field_data_test.cpp files_test.cpp fit_test.cpp long_run_test.cpp
+ohmlens_test(app command_test.cpp cookbook_test.cpp field_data_test.cpp files_test.cpp fit_test.cpp long_run_test.cpp
              program.cpp reference_test.cpp tank_test.cpp)
 target_link_libraries(app_test PRIVATE PkgConfig::matio VTK::CommonCore VTK::CommonDataModel VTK::IOXML)
 target_compile_definitions(app_test PRIVATE OHMLENS_PROGRAM="$<TARGET_FILE:ohmlens>")

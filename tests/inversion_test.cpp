@@ -1,6 +1,9 @@
+#include <Eigen/Cholesky>
+
 #include "ohmlens/forward/simulate.h"
 #include "ohmlens/forward/site_forward.h"
 #include "ohmlens/inverse/gauss_newton.h"
+#include "ohmlens/inverse/resolution.h"
 #include "ohmlens/inverse/subsampled_gauss_newton.h"
 #include "ohmlens/inverse/synthetic.h"
 #include "ohmlens/meshes/ground.h"
@@ -118,6 +121,42 @@ TEST_F(BuriedDisc, SubsetsOfTheSourcesReachTheTargetToo) {
   EXPECT_EQ(fit.outcome.status, Status::converged);
   EXPECT_LE(data.chi2(fit.misfit->predicted()), 1);
   EXPECT_LT(error_of(fit), 0.8);
+}
+
+TEST_F(BuriedDisc, RandomizedResolutionAndVarianceMatchTheDenseOnes) {
+  const Fit fit = invert();
+  const double weight = weight_at(*fit.misfit, smoothness, fit.x - start);
+  const Matrix identity = Matrix::Identity(start.size(), start.size());
+  const Matrix jacobian = fit.misfit->jacobian_times_columns(identity);
+  const Matrix normal = jacobian.transpose() * jacobian;
+  const Matrix inverse =
+      Matrix(normal + weight * smoothness.terms().matrix()).llt().solve(identity);
+  const Eigen::ArrayXd diagonal = inverse.cwiseProduct(normal).colwise().sum();
+  const Eigen::ArrayXd deviations = (inverse.diagonal() / data.n_used()).cwiseSqrt();
+  for (const Index max_rank : {60, 1000}) {
+    const Resolution found =
+        resolution_at(*fit.misfit, smoothness, weight, max_rank_of(protocol), max_rank, 1);
+    const double worst = (found.diagonal.array() - diagonal).abs().maxCoeff();
+    const double typical = std::sqrt((found.deviations.array() / deviations - 1).square().mean());
+    fmt::print("Rank {}, truncation {:.3f}: {:.4f}, {:.3f}\n", found.rank, found.truncation, worst,
+               typical);
+    EXPECT_LE(worst, found.truncation + 1e-5);
+    EXPECT_LE(typical, 0.036 + found.truncation);
+    EXPECT_EQ(found.truncation < 0.02, max_rank == 1000);
+  }
+}
+
+TEST(LogBounds, MapAndDerivativesAgree) {
+  const LogBounds bounds{-3, -1, 4};
+  const ParameterMap map = bounds.map();
+  const Vector values = Vector::LinSpaced(4, -2.99, -1.01);
+  const Vector x = bounds.unknowns_of(values);
+  const Vector step = Vector::Constant(4, 1e-5);
+  EXPECT_TRUE(map.conductivity(x).isApprox(values.array().exp().matrix()));
+  EXPECT_TRUE(map.derivative(x).isApprox(
+      (map.conductivity(x + step) - map.conductivity(x - step)) / 2e-5, 1e-7));
+  EXPECT_TRUE(map.second_derivative(x).isApprox(
+      (map.derivative(x + step) - map.derivative(x - step)) / 2e-5, 1e-7));
 }
 
 TEST(MemoryPlan, EveryWayThatFitsGivesTheSameMisfitAndGradient) {
