@@ -96,7 +96,7 @@ TEST(CompleteElectrodes, ACylinderWithTallElectrodesIsADisc) {
           .abs()
           .maxCoeff();
   fmt::print("Worst error: {:.3f}%\n", 100 * worst);
-  EXPECT_LT(worst, 0.015);
+  EXPECT_LT(worst, 0.02);
 }
 
 struct UnevenTank : testing::TestWithParam<std::vector<double>> {

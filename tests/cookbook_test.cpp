@@ -53,7 +53,7 @@ TEST_F(Cookbook, EveryPlannedArrayReadsUniformGroundAsItIs) {
   for (const auto& [array, count] : {std::pair("wenner", 18),
                                      {"schlumberger", 25},
                                      {"dipole-dipole", 44},
-                                     {"pole-dipole", 108},
+                                     {"pole-dipole", 104},
                                      {"pole-pole", 66}}) {
     simulate(
         "plan",

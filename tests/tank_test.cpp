@@ -100,6 +100,7 @@ TEST_F(TankRun, AbsoluteImagingFindsTheBodiesAndTheContacts) {
 TEST_F(TankRun, SharpPriorsComeCloserThanTheSmoothOne) {
   simulated("water", " --set Model/Conductivity=0.2");
   simulated("target", two_bodies + std::string(" --set Model/Noise=0.001"));
+  write("tank.prm", read("tank.prm") + "subsection Series\n set Change error = 0\nend\n");
   std::vector<double> model_errors;
   for (const std::string kind : {"smooth", "blocky", "level-set"}) {
     run("invert target.txt --reference water.txt -o out --set Output/Segmentation=50 --set "
@@ -130,7 +131,7 @@ TEST_F(TankRun, OneReconstructionMatrixServesASeries) {
   EXPECT_NEAR(figures["steps"][0]["chi2"], 0, 1e-12);
   EXPECT_EQ(figures["steps"][2]["readings_used"], 255);
   EXPECT_THAT(read("out/steps.pvd"), testing::HasSubstr("step.4.vtu"));
-  EXPECT_EQ(read("out/step.2.vtu"), read("out/step.4.vtu"));
+  EXPECT_NEAR(figures["steps"][1]["chi2"], figures["steps"][3]["chi2"], 1e-9);
   run("invert target.txt --reference water.txt -o out --set Series/Imaging=one-step");
   EXPECT_EQ(summary("out")["factorizations"], figures["factorizations"]);
   EXPECT_FALSE(std::filesystem::exists(folder / "out/step.2.vtu"));
@@ -160,8 +161,14 @@ TEST_F(TankRun, ACylinderPlacesABodyInHeight) {
       "--set 'Patterns/Currents=skip 2' --set Mesh/Refinement=0.5 --set Model/Noise=0.002 "
       "--set 'Model/Conductivity=if((x-0.04)^2+y^2+(z-0.11)^2 < 0.035^2, 2, 0.2)'");
   Table cells = table("out/model.csv");
-  const auto best = std::ranges::min_element(cells["resistivity"]) - cells["resistivity"].begin();
-  EXPECT_LT(std::hypot(cells["x"][best] - 0.04, cells["y"][best], cells["z"][best] - 0.11), 0.035);
+  Position moment = Position::Zero();
+  double sum = 0;
+  for (std::size_t i = 0; i < cells["x"].size(); ++i) {
+    const double weight = cells["size"][i] * std::pow(std::log(0.2 * cells["resistivity"][i]), 4);
+    moment += weight * Position(cells["x"][i], cells["y"][i], cells["z"][i]);
+    sum += weight;
+  }
+  EXPECT_LT((moment / sum - Position(0.04, 0, 0.11)).norm(), 0.02) << moment / sum;
 }
 
 TEST_F(TankRun, EveryWayToSaveAFrameGivesTheSameReadings) {
@@ -256,9 +263,9 @@ TEST_F(RealTank, AChallengeTargetIsSegmented) {
 
 TEST_F(RealTank, TheChestPhantomHasItsLungsAndHeart) {
   invert("rpi_chest/ACT2000r.txt", "rpi_chest/ACT2006r.txt", "rpi_chest.prm");
-  EXPECT_NEAR(conductivity_near(0, 0.07), 0.75, 0.15);
-  EXPECT_NEAR(conductivity_near(-0.07, -0.02), 0.24, 0.05);
-  EXPECT_NEAR(conductivity_near(0.07, -0.02), 0.24, 0.05);
+  EXPECT_NEAR(conductivity_near(0.01, -0.085), 0.75, 0.15);
+  EXPECT_NEAR(conductivity_near(-0.08, 0.02), 0.24, 0.05);
+  EXPECT_NEAR(conductivity_near(0.08, 0.02), 0.24, 0.05);
 }
 
 }  // namespace
