@@ -3,7 +3,6 @@
 #include "ohmlens/app/tables.h"
 #include "ohmlens/base/statistics.h"
 #include "ohmlens/forward/ranks.h"
-#include "ohmlens/inverse/outliers.h"
 #include "ohmlens/inverse/polarization.h"
 #include "ohmlens/inverse/resolution.h"
 #include "ohmlens/survey/findings.h"
@@ -11,12 +10,15 @@
 namespace ohmlens {
 namespace {
 
+constexpr int max_ip_steps = 30;
+
 struct PolarizationFit {
   Observations rows;
   Vector model;
   Vector predicted;  // for the rows
   Outcome outcome;
   int iterations;
+  bool is_given_up;
 };
 
 std::vector<double> of_used(const Observations& rows, const Vector& values) {
@@ -29,8 +31,9 @@ std::vector<double> of_used(const Observations& rows, const Vector& values) {
   return used;
 }
 
+/// A trial is given up once a step fails to halve a poor misfit.
 PolarizationFit fit_polarization(const Settings& settings, const Problem& problem,
-                                 const Solution& solution, Observations rows) {
+                                 const Solution& solution, Observations rows, bool is_trial) {
   // The model has the sign of most readings. Merging turns the rows of the other polarity, which IP
   // values must not feel.
   const double typical = median(of_used(rows, rows.values));
@@ -42,19 +45,30 @@ PolarizationFit fit_polarization(const Settings& settings, const Problem& proble
 
   MisfitOptions options{.scale = DataScale::linear, .plan = MemoryPlan()};
   options.response = polarization_response(solution.fit, problem.map.conductivity(solution.fit.x));
-  const Misfit misfit(*problem.forward, problem.protocol, fitted.data, logarithmic_map(), options);
+  const Misfit misfit(*problem.forward, problem.protocol, fitted.data,
+                      polarization_map(std::abs(typical)), options);
   const Interrupt interrupt;
-  const auto observer = [&](const FitIteration&) {
-    return on_any_rank(interrupt.control() == Control::stop) ? Control::stop : Control::proceed;
+  const FitStopping stopping{settings.stopping.target_chi2,
+                             std::min(settings.stopping.max_iterations, max_ip_steps), 0.15};
+  double before = infinity;
+  bool is_slow = false;
+  const auto observer = [&](const FitIteration& iteration) {
+    is_slow = is_trial && iteration.index > 1 &&
+              iteration.chi2 > std::max(2 * stopping.target_chi2, 0.5 * before);
+    before = iteration.chi2;
+    return is_slow || on_any_rank(interrupt.control() == Control::stop) ? Control::stop
+                                                                        : Control::proceed;
   };
   const Fit fit =
-      gauss_newton(misfit, Smoothness(problem.structure),
-                   Vector::Constant(problem.start.size(), std::log(std::abs(typical))),
-                   settings.stopping, outliers_of(settings), observer, {}, {}, edges_of(settings));
+      gauss_newton(misfit, Smoothness(problem.structure), Vector::Zero(problem.start.size()),
+                   stopping, outliers_of(settings), observer, {}, {}, edges_of(settings));
   fitted.set_aside(fit.outliers, Flaw::outlier, rows);
-  return {rows, sign * fit.x.head(problem.domain.n_model_cells).array().exp(),
-          signs.cwiseProduct(fitted.for_rows(fit.misfit->predicted())), fit.outcome,
-          fit.iterations};
+  return {rows,
+          sign * misfit.map().conductivity(fit.x).head(problem.domain.n_model_cells),
+          signs.cwiseProduct(fitted.for_rows(fit.misfit->predicted())),
+          fit.outcome,
+          fit.iterations,
+          is_slow};
 }
 
 }  // namespace
@@ -74,17 +88,15 @@ void add_polarization(Run& run, const Problem& problem, Solution& solution, Surv
     run.note({"The IP values of a series are not inverted; invert a step alone for them."});
     return;
   }
-  PolarizationFit fit = fit_polarization(settings, problem, solution, stated);
-  // In noisy data, errors that follow the values would let those near zero rule the fit.
-  if (!settings.ip.absolute_error && fit.outcome.status == Status::stalled) {
-    const std::vector<double> residuals = of_used(stated, fit.predicted - stated.values);
+  PolarizationFit fit =
+      fit_polarization(settings, problem, solution, stated, !settings.ip.absolute_error);
+  if (fit.is_given_up) {  // in noisy data, errors that follow the values let those near zero rule
+    std::vector<double> misses = of_used(stated, (fit.predicted - stated.values).cwiseAbs());
     const double scatter =
-        std::sqrt(robust_chi2(Eigen::Map<const Vector>(residuals.data(), std::ssize(residuals))));
-    if (scatter > median(of_used(stated, stated.errors))) {
-      run.note({fmt::format("The IP values scatter by {:.2g}, which is taken as IP/Absolute error.",
-                            scatter)});
-      fit = fit_polarization(settings, problem, solution, rows_with(scatter));
-    }
+        std::max(quantile(misses, 0.85), std::ranges::min(of_used(stated, stated.errors)));
+    run.note({fmt::format("The IP values scatter by {:.2g}, which is taken as IP/Absolute error.",
+                          scatter)});
+    fit = fit_polarization(settings, problem, solution, rows_with(scatter), false);
   }
   const std::string name = survey.has_phases() ? "phase" : "chargeability";
   const double chi2 = fit.rows.chi2(fit.predicted);

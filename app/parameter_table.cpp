@@ -264,7 +264,7 @@ std::vector<Parameter> parameter_table(Settings& settings) {
        "A fraction of each IP value, to which the next is added. A file's own error counts where "
        "it is larger."},
       {"IP/Absolute error", Optional{&settings.ip.absolute_error, 1e-12, 1e9, "auto"},
-       "In the file's unit. auto is 5% of the median size."},
+       "In the file's unit. auto is 10% of the median size, or the scatter of noisier values."},
 
       {"Appraisal/Depth of investigation", &settings.appraisal.depth_of_investigation,
        "Adds the field doi to the model."},

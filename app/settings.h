@@ -68,7 +68,7 @@ struct PriorSettings {
 
 struct PolarizationSettings {
   bool inverts = true;
-  double relative_error = 0.03;
+  double relative_error = 0.05;
   std::optional<double> absolute_error;
 };
 

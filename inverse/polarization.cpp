@@ -51,6 +51,21 @@ ResponseOfModel polarization_response(const Fit& resistivity, const Vector& cond
   };
 }
 
+ParameterMap polarization_map(double typical) {
+  const auto of_order = [typical](int order) {
+    return [=](const Vector& x) -> Vector {
+      return x.unaryExpr([=](double t) {
+        const double root = std::hypot(t, 1);
+        const double value = typical * std::exp(2 * std::asinh(t));
+        return value * (order == 0   ? 1
+                        : order == 1 ? 2 / root
+                                     : (4 - 2 * t / root) / (root * root));
+      });
+    };
+  };
+  return {of_order(0), of_order(1), of_order(2)};
+}
+
 Observations polarizations_of(const Survey& survey, const Observations& resistances,
                               double relative, std::optional<double> absolute) {
   Observations data{resistances.values, resistances.errors, resistances.flaws};
@@ -64,7 +79,7 @@ Observations polarizations_of(const Survey& survey, const Observations& resistan
       sizes.push_back(std::abs(value));
     }
   }
-  const double floor = absolute.value_or(0.05 * median(sizes));
+  const double floor = absolute.value_or(0.1 * median(sizes));
   for (Index i = 0; i < data.values.size(); ++i) {
     data.errors[i] = std::fmax(relative * std::abs(data.values[i]) + floor,
                                survey.readings[i].polarization_error);
