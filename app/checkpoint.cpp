@@ -75,7 +75,8 @@ std::string fingerprint_of(const Problem& problem, const Settings& settings) {
   decisive.set_aside_outliers = settings.set_aside_outliers;
   decisive.reference = settings.reference;
   decisive.prior = settings.prior;
-  decisive.prior.reference_file = decisive.prior.start_file = decisive.prior.logs = "";
+  decisive.prior.reference_file = decisive.prior.start_file = "";
+  decisive.prior.logs.clear();
   decisive.prior.interfaces.clear();
   decisive.tank = settings.tank;
   decisive.tank.outline.clear();  // paths have many spellings; what their files give counts above

@@ -11,6 +11,7 @@ namespace ohmlens {
 namespace {
 
 constexpr int max_ip_steps = 30;
+constexpr double max_prior_precision = 15;  // the weight of the roughness times the readings
 
 struct PolarizationFit {
   Observations rows;
@@ -132,7 +133,14 @@ void add_appraisal(Run& run, const Problem& problem, Solution& solution, SurveyR
   const Smoothness smoothness(edges_of(settings) == Edges::sharp
                                   ? total_variation_at(departure, problem.roughness)
                                   : problem.roughness);
-  const double weight = weight_at(*fit.misfit, smoothness, departure);
+  // A model that is all but its reference says nothing of how much the ground could vary.
+  const double own = weight_at(*fit.misfit, smoothness, departure);
+  const double largest = max_prior_precision / solution.misfit->n_used();
+  const double weight = own > 0 && own < largest ? own : largest;
+  if (weight != own) {
+    run.note(
+        {"The model is very smooth, so the appraisal assumes ground that may vary by some 15%."});
+  }
   nlohmann::ordered_json& figures = solution.figures["appraisal"] = {{"weight", weight}};
   if (wanted.resolution) {
     const auto affordable = static_cast<Index>(

@@ -54,6 +54,9 @@ void invert_command(const Settings& settings) {
     check_grid({.mesh = problem.domain.model_mesh(), .site = problem.site}, settings.grid_step);
   }
   const bool is_series = !problem.series.names.empty();
+  if (!is_series && settings.series.imaging == "one-step") {
+    throw InputError("one-step imaging needs --reference, or several frames");
+  }
   const bool has_contacts = problem.domain.contacts.size() > 0;
   const SolveCounts& counts = problem.forward->counts();
   Progress progress(run, counts, problem.uncounted,

@@ -101,7 +101,8 @@ std::vector<Parameter> parameter_table(Settings& settings) {
       {"Patterns/Voltages", Text{&patterns.voltages},
        "The MAT variable. auto looks for Uel, Uelref, voltages or the only one."},
       {"Patterns/Reference voltages", Text{&settings.reference_voltages},
-       "The same in Data/Reference or, without that, in the data's own file. Several frames are "
+       "The same, if it differs, in Data/Reference or, without that, in the data's own file. "
+       "Several frames are "
        "averaged."},
       {"Patterns/Rotating", &patterns.rotates,
        "Whether the measurements of each pattern start at its source, rather than at the first."},
@@ -230,8 +231,8 @@ std::vector<Parameter> parameter_table(Settings& settings) {
       {"Prior/Interfaces", Parameter::Paths{&prior.interfaces},
        "Tables of x and z, or of x, y and z, between commas. The model may jump across each, as "
        "far as its points reach."},
-      {"Prior/Logs", Path{&prior.logs},
-       "Resistivities in boreholes, as rows of x z resistivity or x y z resistivity."},
+      {"Prior/Logs", Parameter::Paths{&prior.logs},
+       "Tables of resistivities in boreholes, with rows of x z resistivity or x y z resistivity."},
       {"Prior/Log weight", Number{&prior.log_weight, 1e-3, 1e6},
        "How strongly a cell is drawn to its log; at 1, about as strongly as to a neighbour."},
       {"Prior/Resistive phase", Number{&prior.level_set.resistive, 1e-4, 0.95},

@@ -6,32 +6,12 @@
 #include "ohmlens/app/expression.h"
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/inverse/knowledge.h"
-#include "ohmlens/survey/formats/number_arrays.h"
-#include "ohmlens/survey/formats/side_tables.h"
 #include "ohmlens/survey/formats/text_table.h"
 #include "ohmlens/survey/height_field.h"
+#include "ohmlens/survey/site_tables.h"
 
 namespace ohmlens {
 namespace {
-
-/// A point without y lies in a 2D model's plane. On a profile that does not run along x, its x is
-/// the distance from the first electrode.
-Position in_mesh(const Site& site, const Position& point, const std::string& file) {
-  if (!std::isnan(point.y())) {
-    Position place = site.from_user(point);
-    place.z() = site.dimension() == 2 ? 0 : place.z();
-    return place;
-  }
-  if (site.dimension() == 3) {
-    throw InputError(file, "in 3D the table needs x, y and z");
-  }
-  if (!site.profile) {
-    return site.from_user({point.x(), point.z(), site.origin.z()});
-  }
-  const double along = site.axes(0, 0);
-  return {std::abs(along) > 0.999 ? (point.x() - site.origin.x()) / along : point.x(),
-          point.z() - site.origin.z(), 0};
-}
 
 struct Surface {
   Region above;
@@ -51,71 +31,66 @@ Surface surface_through(std::vector<Position> points, int dimension) {
           }};
 }
 
-/// Rows of x z resistivity, of x y z resistivity, or those of a model.csv.
-std::pair<std::vector<Position>, Vector> log_conductivities_in(const std::string& file,
-                                                               const Site& site) {
-  const std::string text = read_text(file);
-  const NumberArray table = parse_number_rows(file, text);
-  const Matrix& rows = table.values;
-  const std::string header = lower_case(text.substr(0, text.find_first_of("0123456789")));
-  const bool is_model = header.find("size") != std::string::npos && rows.cols() >= 5;
-  if ((!is_model && rows.cols() != 3 && rows.cols() != 4) ||
-      header.find("depth") != std::string::npos || header.find("conduct") != std::string::npos) {
-    table.fail("must have the columns x, z and resistivity, or x, y, z and resistivity, with z up");
-  }
-  const Vector resistivities = rows.col(is_model ? 4 : rows.cols() - 1);
-  std::vector<Position> points;
-  for (Index row = 0; row < rows.rows(); ++row) {
-    if (!rows.row(row).head<3>().allFinite() ||
-        !(resistivities[row] > 1e-9 && resistivities[row] < 1e12)) {
-      table.fail(fmt::format("lacks a coordinate or a positive resistivity in row {}", row + 1));
-    }
-    points.push_back(in_mesh(site,
-                             rows.cols() == 3 ? Position(rows(row, 0), missing, rows(row, 1))
-                                              : Position(rows.row(row).head<3>()),
-                             file));
-  }
-  return {points, -resistivities.array().log()};
+Vector log_conductivities(const SitePoints& table) {
+  return -Eigen::Map<const Eigen::ArrayXd>(table.resistivities.data(),
+                                           std::ssize(table.resistivities))
+              .log();
+}
+
+InputError outside_the_model(const std::string& what) {
+  return InputError(
+      what + " does not pass through the model; give x and the height z as model.png shows them");
 }
 
 /// Log conductivities of the cells, from a table's nearest point or an expression; empty without
 /// both.
 Vector stated_model(const std::string& file, const std::string& expression, const std::string& key,
-                    const Site& site, const Mesh& mesh) {
+                    const Site& site, const Domain& domain) {
   if (!file.empty() && !expression.empty()) {
     throw InputError(fmt::format("set only one of {0} and {0} file", key));
   }
   if (!file.empty()) {
-    const auto [points, values] = log_conductivities_in(file, site);
-    return values(nearest_to_cells(mesh, points));
+    const SitePoints table = read_site_points(file, site, true);
+    const auto [low, high] = domain.model_mesh().bounds();
+    const Eigen::AlignedBox3d box(low, high);
+    if (std::ranges::none_of(table.points,
+                             [&](const Position& point) { return box.contains(point); })) {
+      throw outside_the_model(file);
+    }
+    return log_conductivities(table)(nearest_to_cells(domain.parameter_mesh, table.points));
   }
   if (expression.empty()) {
     return {};
   }
   const auto resistivity = positive_expression(expression, key);
-  return -at_cell_centres(mesh,
+  return -at_cell_centres(domain.parameter_mesh,
                           [&](const Position& point) { return resistivity(site.to_user(point)); })
               .array()
               .log();
 }
 
 /// The mean log conductivity of the samples in each cell; NaN without any.
-Vector logged_cells(Run& run, const std::string& file, const Site& site, const Domain& domain) {
-  const auto [points, values] = log_conductivities_in(file, site);
-  const std::vector<MeshPoint> places = locate(domain.model_mesh(), points);
+Vector logged_cells(Run& run, const Site& site, const Domain& domain) {
   Vector sums = Vector::Zero(domain.parameter_mesh.n_cells());
   Vector counts = sums;
-  for (Index i = 0; i < values.size(); ++i) {
-    if (places[i].distance < 1e-6) {
-      sums[places[i].cell] += values[i];
-      ++counts[places[i].cell];
+  for (const std::string& file : run.settings().prior.logs) {
+    const SitePoints table = read_site_points(file, site, true);
+    const Vector values = log_conductivities(table);
+    const std::vector<MeshPoint> places = locate(domain.model_mesh(), table.points);
+    const double before = counts.sum();
+    for (Index i = 0; i < values.size(); ++i) {
+      if (places[i].distance < 1e-6) {
+        sums[places[i].cell] += values[i];
+        ++counts[places[i].cell];
+      }
     }
+    if (counts.sum() == before) {
+      throw outside_the_model(file);
+    }
+    run.note(table.notes);
+    run.note({fmt::format("{} of the {} samples of {} lie in the model.", counts.sum() - before,
+                          values.size(), file)});
   }
-  if (counts.sum() == 0) {
-    throw InputError(file, "no sample lies in the model; z is the height, in the survey's datum");
-  }
-  run.note({fmt::format("{} of the {} samples of {} lie in the model.", counts.sum(), values.size(),
-                        file)});
   return sums.cwiseQuotient(counts);
 }
 
@@ -156,12 +131,14 @@ Zones::Zone Zones::zone_of(const std::string& text, const std::string& key) cons
 }
 
 Zones::Zone Zones::interface_in(const std::string& file) const {
-  std::vector<Position> points = parse_point_table(file, read_text(file)).positions;
-  for (Position& point : points) {
-    if (!std::isfinite(point.x() + point.z())) {
-      throw InputError(file, "each point of an interface needs x and z");
-    }
-    point = in_mesh(site_, point, file);
+  const std::vector<Position> points = read_site_points(file, site_, false).points;
+  const bool runs_one_way = points.front().x() != points.back().x() &&
+                            (std::ranges::is_sorted(points, {}, distance_of) ||
+                             std::ranges::is_sorted(points, std::greater(), distance_of));
+  if (site_.dimension() == 2 && !runs_one_way) {
+    throw InputError(file,
+                     "an interface runs one way in x; give each its own file, and use "
+                     "Prior/Decoupled for a fault or an outline");
   }
   const Surface surface = surface_through(points, site_.dimension());
   return {file, surface.above, 0, missing, surface.extent};
@@ -207,16 +184,14 @@ void Zones::apply(Run& run, Problem& problem) const {
       return are_apart;
     });
     if (!is_in_model) {
-      throw InputError(fmt::format(
-          R"(the boundary of "{}" does not pass through the model; z is the height, in the survey's datum)",
-          zone.text));
+      throw outside_the_model(fmt::format(R"(the boundary of "{}")", zone.text));
     }
   }
   problem.structure = roughness;
 
   const Vector reference =
-      stated_model(prior.reference_file, prior.reference, "Prior/Reference", site_, mesh);
-  const Vector guess = stated_model(prior.start_file, prior.start, "Prior/Start", site_, mesh);
+      stated_model(prior.reference_file, prior.reference, "Prior/Reference", site_, domain);
+  const Vector guess = stated_model(prior.start_file, prior.start, "Prior/Start", site_, domain);
   const bool states_values =
       reference.size() > 0 || !fixed.array().isNaN().all() || !prior.logs.empty();
   const bool is_bounded = prior.lower_bound || prior.upper_bound;
@@ -235,17 +210,23 @@ void Zones::apply(Run& run, Problem& problem) const {
   if (bounds.upper < bounds.lower + 0.05 ||
       (fixed.array() <= bounds.lower || fixed.array() >= bounds.upper).any()) {
     throw InputError(
-        "Prior/Lower bound must be below Prior/Upper bound, with the fixed resistivities between "
+        "Prior/Lower bound must be below Prior/Upper bound, with the fixed resistivities strictly "
+        "between "
         "them");
   }
   problem.start.head(reference.size()) = reference;
-  problem.start = bounds.unknowns_near(problem.start);
+  const bool is_baseline = domain.contacts.size() > 0 && !problem.series.names.empty();
+  problem.start =
+      is_baseline ? bounds.unknowns_of(problem.start) : bounds.unknowns_near(problem.start);
+  if (!problem.start.allFinite()) {
+    throw InputError("the resistivity of the tank's reference must lie between the bounds");
+  }
   problem.map = is_bounded ? bounds.map() : problem.map;
   fix(roughness, problem.start, bounds.unknowns_of(fixed));
   problem.of_changes = roughness;
   if (!prior.logs.empty()) {
-    attract(roughness, problem.start,
-            bounds.unknowns_near(logged_cells(run, prior.logs, site_, domain)), prior.log_weight);
+    attract(roughness, problem.start, bounds.unknowns_near(logged_cells(run, site_, domain)),
+            prior.log_weight);
   }
   if (guess.size() > 0) {
     problem.first_guess = problem.start;

@@ -42,7 +42,9 @@ std::string verdict_on(const Document& summary, double target) {
   if (summary["command"] != "invert") {
     return R"(<p class="verdict good">These readings are simulated over the model below.</p>)";
   }
-  const double chi2 = summary["chi2"];
+  const double of_reference =
+      summary.contains("reference") ? summary["reference"]["chi2"].get<double>() : 0;
+  const double chi2 = std::max(summary["chi2"].get<double>(), of_reference);
   const double used = summary["readings_used"];
   const double lost = 1 - used / summary["readings"].get<double>();
   const bool has_ended = summary["status"] == "converged" || summary["status"] == "stalled";
@@ -56,7 +58,11 @@ std::string verdict_on(const Document& summary, double target) {
                            : "The model does not fit the readings; do not trust its details.",
       chi2, target, std::sqrt(chi2));
   text += fmt::format("The run ended because {}.", as_text(summary["reason"]));
-  if (chi2 < 0.5 * target) {
+  if (summary.contains("reference")) {
+    text += fmt::format(
+        " That is the worse of two fits: {:.2f} for the reference, and {:.2f} for the change.",
+        of_reference, summary["chi2"].get<double>());
+  } else if (chi2 < 0.5 * target) {
     text += " The stated errors seem too large, so smaller ones may show more.";
   }
   if (lost > 0) {
@@ -98,8 +104,11 @@ std::string set_aside_in(const Document& summary) {
           {{"Readings", summary["set_aside"][name_of(flaw)]}, {"Reason", describe(flaw)}});
     }
   }
-  return rows.empty() ? "<p>None.</p>\n"
-                      : table_of_rows(rows) + "<p>set_aside.csv lists each of them.</p>\n";
+  return (summary.contains("steps")
+              ? "<p>Of the last step; the notes give those of the others.</p>\n"
+              : "") +
+         (rows.empty() ? "<p>None.</p>\n"
+                       : table_of_rows(rows) + "<p>set_aside.csv lists each of them.</p>\n");
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "ohmlens/app/result_folder.h"
 
+#include <nlohmann/json.hpp>
 #include <unistd.h>
 
 #include <array>
@@ -15,29 +16,33 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr auto summary = "summary.json";
-/// Not simulated.ohm: it is the input of later runs, so an inversion in the same folder keeps it.
-constexpr std::array result_files{
-    summary,        "model.vtu",      "model.csv",        "model.png",        "predicted.csv",
-    "apparent.csv", "history.csv",    "weights.csv",      "convergence.png",  "set_aside.csv",
-    "model.pvtu",   "parameters.prm", "segmentation.csv", "steps.pvd",        "iterations.pvd",
-    "report.html",  "electrodes.vtu", "show.py",          "predicted_ip.csv", "grid.csv"};
+/// What a result may hold, but for numbered files. Not simulated.ohm: it is the input of later
+/// runs, so an inversion in the same folder keeps it.
+std::vector<std::string> result_files() {
+  std::vector<std::string> names{
+      summary,          "model.vtu",        "model.csv",        "predicted.csv",  "apparent.csv",
+      "history.csv",    "weights.csv",      "convergence.png",  "set_aside.csv",  "model.pvtu",
+      "parameters.prm", "segmentation.csv", "steps.pvd",        "iterations.pvd", "report.html",
+      "electrodes.vtu", "show.py",          "predicted_ip.csv", "grid.csv"};
+  for (const std::string figure : {"model", "ratio", "chargeability", "phase", "doi", "resolution",
+                                   "uncertainty", "readings", "fit"}) {
+    names.insert(names.end(), {figure + ".png", figure + ".svg"});
+  }
+  return names;
+}
 
-/// As PNG and SVG. These names are common, so only an earlier result makes such files ours.
-constexpr std::array figures{"model",      "ratio",       "chargeability", "phase", "doi",
-                             "resolution", "uncertainty", "readings",      "fit"};
-
-/// Files with a number between two texts, and the file that tells that they are a result's.
-struct Family {
-  const char* index;
-  const char* before;
-  const char* after;
-  int first;
-};
-
-constexpr std::array families{
-    Family{"model.pvtu", "model.", ".vtu", 0}, Family{"steps.pvd", "step.", ".vtu", 0},
-    Family{"steps.pvd", "predicted.", ".csv", 1}, Family{"iterations.pvd", "iteration.", ".vtu", 0},
-    Family{"grid.csv", "grid.", ".asc", 0}};
+/// Those that the folder's summary lists, with itself first.
+std::vector<std::string> earlier_files(const fs::path& folder) {
+  std::vector<std::string> names{summary};
+  const auto earlier = nlohmann::json::parse(std::ifstream(folder / summary), nullptr, false);
+  for (const auto& name : earlier.contains("files") ? earlier["files"] : nlohmann::json::array()) {
+    if (name.is_string() &&
+        fs::is_regular_file(folder / fs::path(name.get<std::string>()).filename())) {
+      names.push_back(fs::path(name.get<std::string>()).filename());
+    }
+  }
+  return names;
+}
 
 void write_file(const fs::path& path, const std::string& contents) {
   std::ofstream stream(path, std::ios::binary);
@@ -51,7 +56,8 @@ void write_file(const fs::path& path, const std::string& contents) {
 
 }  // namespace
 
-ResultFolder::ResultFolder(fs::path folder, bool overwrite, bool resumes)
+ResultFolder::ResultFolder(fs::path folder, bool overwrite, bool resumes,
+                           const std::vector<std::string>& inputs)
     : folder_(std::move(folder)), overwrite_(overwrite) {
   fs::path existing = fs::absolute(folder_);
   for (std::error_code error; !fs::exists(existing, error); existing = existing.parent_path()) {
@@ -72,7 +78,14 @@ ResultFolder::ResultFolder(fs::path folder, bool overwrite, bool resumes)
         folder_, "holds an unfinished run; go on with --resume, or replace it with --overwrite");
   }
   overwrite_ = overwrite || (resumes && has_checkpoint);
-  for (const char* name : result_files) {
+  for (const std::string& name : result_files()) {
+    for (const std::string& input :
+         fs::exists(folder_ / name) ? inputs : std::vector<std::string>()) {
+      if (std::error_code ignored; fs::equivalent(input, folder_ / name, ignored)) {
+        throw InputError(input,
+                         "the result might replace this input; choose another folder with -o");
+      }
+    }
     refuse_to_replace(name);
   }
   if (fs::exists(folder_ / "parameters.prm") && !fs::exists(folder_ / summary) && !has_checkpoint) {
@@ -99,25 +112,15 @@ void ResultFolder::write(const std::map<std::string, std::string>& files) const 
     refuse_to_replace(name);
   }
   // The summary goes first and comes last, so a folder that has one holds one whole result.
-  std::vector<std::string> outdated(result_files.begin(), result_files.end());
+  std::vector<std::string> outdated = earlier_files(folder_);
   if (files.contains("simulated.ohm")) {
     outdated.emplace_back("simulated.ohm.electrodes.csv");
+  } else {
+    std::erase_if(outdated, [](const std::string& name) { return name.starts_with("simulated."); });
   }
   if (files.contains("simulated.ohm") || files.contains("simulated.txt") ||
       files.contains("weights.csv")) {  // it would not go with them
     outdated.emplace_back(checkpoint_file);
-  }
-  for (const std::string figure : figures) {
-    if (fs::exists(folder_ / summary)) {
-      outdated.insert(outdated.end(), {figure + ".png", figure + ".svg"});
-    }
-  }
-  for (const auto& [index, before, after, first] : families) {
-    for (int number = first; fs::exists(folder_ / index) &&
-                             fs::exists(folder_ / fmt::format("{}{}{}", before, number, after));
-         ++number) {
-      outdated.push_back(fmt::format("{}{}{}", before, number, after));
-    }
   }
   replace_files(folder_, files, outdated, summary);
 }

@@ -14,10 +14,11 @@ class ResultFolder {
  public:
   /// Fails at once if the folder cannot be written, or holds a result that may not be replaced.
   /// A run that `resumes` from a checkpoint may replace the result that goes with it.
-  ResultFolder(std::filesystem::path folder, bool overwrite, bool resumes);
+  ResultFolder(std::filesystem::path folder, bool overwrite, bool resumes,
+               const std::vector<std::string>& inputs = {});
 
   const std::filesystem::path& path() const { return folder_; }
-  /// Contents by file name.
+  /// Contents by file name. What an earlier summary lists as its `files` is removed.
   void write(const std::map<std::string, std::string>& files) const;
 
  private:

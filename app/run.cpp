@@ -12,18 +12,27 @@
 namespace ohmlens {
 namespace {
 
-/// The settings that repeat the run from anywhere, without endangering its result.
-Settings for_repetition(Settings settings) {
-  const auto make_absolute = [](std::string& path) {
-    path = path.empty() ? path : std::filesystem::absolute(path).string();
-  };
+void for_each_path(Settings& settings, const std::function<void(std::string&)>& visit) {
   for (const Parameter& parameter : parameter_table(settings)) {
     if (const auto* path = std::get_if<Parameter::Path>(&parameter.target)) {
-      make_absolute(*path->value);
+      visit(*path->value);
     } else if (const auto* paths = std::get_if<Parameter::Paths>(&parameter.target)) {
-      std::ranges::for_each(*paths->values, make_absolute);
+      std::ranges::for_each(*paths->values, visit);
     }
   }
+}
+
+std::vector<std::string> paths_in(Settings settings) {
+  std::vector<std::string> paths;
+  for_each_path(settings, [&](const std::string& path) { paths.push_back(path); });
+  return paths;
+}
+
+/// The settings that repeat the run from anywhere, without endangering its result.
+Settings for_repetition(Settings settings) {
+  for_each_path(settings, [](std::string& path) {
+    path = path.empty() ? path : std::filesystem::absolute(path).string();
+  });
   settings.output_directory.clear();
   settings.overwrite = settings.resumes = false;
   return settings;
@@ -43,7 +52,8 @@ std::string valid_utf8(const std::string& text) {
 
 Run::Run(const Settings& settings)
     : settings_(settings),
-      folder_(settings.output_directory, settings.overwrite, settings.resumes) {}
+      folder_(settings.output_directory, settings.overwrite, settings.resumes, paths_in(settings)) {
+}
 
 double Run::seconds() const {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
@@ -95,6 +105,9 @@ void Run::finish(const Outcome& outcome, const nlohmann::ordered_json& figures,
                   {"notes", notes_}});
   if (page) {
     files["report.html"] = page(summary);
+  }
+  for (const auto& [name, contents] : files) {
+    summary["files"].push_back(name);
   }
   files["summary.json"] = summary.dump(2) + "\n";
   folder_.write(files);

@@ -4,6 +4,7 @@
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/base/parallel.h"
 #include "ohmlens/inverse/linearization.h"
+#include "ohmlens/survey/findings.h"
 
 namespace ohmlens {
 namespace {
@@ -97,9 +98,9 @@ class LinearSteps {
     }
     misfit = std::make_shared<Misfit>(
         *problem.forward, protocol, pooled, problem.map,
-        MisfitOptions{
-            .scale = DataScale::linear,
-            .plan = plan_memory(*problem.forward, protocol, memory_per_rank(run.settings()))});
+        MisfitOptions{.scale = DataScale::linear,
+                      .plan = plan_memory(*problem.forward, protocol,
+                                          memory_per_rank(run.settings()), true)});
     evaluation = misfit->point(baseline.fit.x)->all_readings();
     const Smoothness smoothness(problem.roughness);
     changes.resize(smoothness.size(), count);
@@ -132,6 +133,23 @@ class LinearSteps {
   Matrix responses;  // the changes of the reference's readings that they predict
 };
 
+/// The figures of one fit. It warns of what a survey has set aside, unless the result will.
+nlohmann::ordered_json account_of(Run& run, Problem& problem, const Solution& solution,
+                                  const std::string& name, bool is_last) {
+  const Outcome& outcome = solution.fit.outcome;
+  problem.fitted.set_aside(solution.fit.outliers, Flaw::outlier, problem.rows);
+  if (problem.site && !is_last) {
+    std::ranges::for_each(set_aside_notes(problem.rows, problem.survey),
+                          [&](const std::string& note) { run.warn(note); });
+  }
+  return {{"name", valid_utf8(name)},
+          {"status", name_of(outcome.status)},
+          {"chi2", problem.rows.chi2(problem.fitted.for_rows(solution.predicted))},
+          {"readings", problem.rows.values.size()},
+          {"readings_used", problem.rows.n_used()},
+          {"iterations", solution.fit.iterations}};
+}
+
 }  // namespace
 
 Solution solve_series(Run& run, Problem& problem, Solution baseline, Progress& progress,
@@ -141,18 +159,33 @@ Solution solve_series(Run& run, Problem& problem, Solution baseline, Progress& p
   const Tally before = Tally::of(problem.forward->counts());
   Correction correction(problem, baseline,
                         settings.comparison == "auto" ? is_survey : settings.comparison == "ratio");
+  const auto reference = is_survey ? account_of(run, problem, baseline, problem.survey.file, false)
+                                   : nlohmann::ordered_json();
+  std::vector<Outcome> failures;
+  const auto judge = [&](const Outcome& outcome, const std::string& name) {
+    if (outcome.status != Status::converged) {
+      failures.push_back(
+          {outcome.status, fmt::format("for {}, {}", valid_utf8(name), outcome.reason)});
+    }
+  };
+  judge(baseline.fit.outcome, "the reference");
+  const Index n_steps = std::ssize(problem.series.names);
+  for (Index step = 1; step < n_steps; ++step) {  // a dead one must not end the run late
+    correction.load(step, problem);
+  }
   problem.roughness = problem.of_changes;
   std::optional<LinearSteps> linear;
   if (settings.imaging == "one-step") {
+    if (run.settings().prior.kind != "smooth") {
+      run.warn("One-step imaging is smooth, whatever Prior/Kind says.");
+    }
     linear.emplace(run, problem, baseline, correction);
   }
   nlohmann::ordered_json steps;
   Solution last{};
   last.fit.x = baseline.fit.x;
   last.fit.misfit = std::move(baseline.fit.misfit);
-  for (Index step = 0;
-       step < std::ssize(problem.series.names) && last.fit.outcome.status != Status::interrupted;
-       ++step) {
+  for (Index step = 0; step < n_steps && last.fit.outcome.status != Status::interrupted; ++step) {
     const double started = run.seconds();
     const SparseMatrix matches = correction.load(step, problem);
     if (linear) {
@@ -183,12 +216,10 @@ Solution solve_series(Run& run, Problem& problem, Solution baseline, Progress& p
                                             fits ? "fits" : "does not fit");
     }
     models.push_back(last.fit.x);
-    steps.push_back({{"name", valid_utf8(problem.series.names[step])},
-                     {"status", name_of(last.fit.outcome.status)},
-                     {"chi2", problem.rows.chi2(predicted)},
-                     {"readings_used", problem.rows.n_used()},
-                     {"iterations", last.fit.iterations},
-                     {"seconds", run.seconds() - started}});
+    steps.push_back(
+        account_of(run, problem, last, problem.series.names[step], step + 1 == n_steps));
+    judge(last.fit.outcome, problem.series.names[step]);
+    steps.back()["seconds"] = run.seconds() - started;
     if (is_survey) {
       files[fmt::format("predicted.{}.csv", step + 1)] =
           predicted_csv(problem.survey, problem.rows, predicted);
@@ -198,6 +229,17 @@ Solution solve_series(Run& run, Problem& problem, Solution baseline, Progress& p
   last.cost = {last.cost.solves + baseline.cost.solves,
                last.cost.factorizations + baseline.cost.factorizations};
   last.figures["steps"] = steps;
+  if (is_survey) {
+    last.figures["reference"] = reference;
+  }
+  if (!failures.empty() && last.fit.outcome.status == Status::converged) {
+    last.fit.outcome = failures[0];
+  }
+  if (failures.size() > 1) {
+    run.warn(
+        fmt::format("{} fits of the series did not reach their target; summary.json lists all.",
+                    failures.size()));
+  }
   return last;
 }
 

@@ -62,7 +62,7 @@ struct PriorSettings {
   std::string fixed;
   std::string decoupled;
   std::vector<std::string> interfaces;
-  std::string logs;
+  std::vector<std::string> logs;
   double log_weight = 10;
 };
 

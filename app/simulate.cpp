@@ -113,6 +113,9 @@ void simulate_command(const Settings& settings) {
       }
     }
   }
+  if (settings.time_steps > 0) {
+    run.warn("Only t = 0 is simulated; Model/Time steps is for invert.");
+  }
   if (is_tank(settings)) {
     write_tank_simulation(run);
     return;

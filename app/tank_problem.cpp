@@ -9,6 +9,7 @@
 #include "ohmlens/forward/simulate.h"
 #include "ohmlens/inverse/synthetic.h"
 #include "ohmlens/inverse/uniform_tank.h"
+#include "ohmlens/survey/instrument_ground.h"
 
 namespace ohmlens {
 namespace {
@@ -25,6 +26,9 @@ std::unique_ptr<ForwardModel> tank_model(Run& run, const Domain& domain) {
 
 void describe_tank(Run& run, const Domain& domain) {
   const Settings& settings = run.settings();
+  if (settings.time_steps > 0) {
+    run.warn("Model/Time steps is left out: a tank is simulated one frame at a time.");
+  }
   const bool is_plane = domain.forward_mesh.dimension == 2;
   const Position first = domain.contacts.centres()[0];
   const Position second = domain.contacts.centres()[1];
@@ -41,7 +45,8 @@ void describe_tank(Run& run, const Domain& domain) {
 }
 
 /// The frames of all files side by side, and a name for each.
-Recording all_frames(const Settings& settings, std::vector<std::string>& names) {
+Recording all_frames(Run& run, std::vector<std::string>& names) {
+  const Settings& settings = run.settings();
   std::vector<Recording> parts;
   Index n_frames = 0;
   for (const std::string& file : settings.data.files) {
@@ -58,7 +63,22 @@ Recording all_frames(const Settings& settings, std::vector<std::string>& names) 
   for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
     frames.middleCols(n_frames -= part->frames.cols(), part->frames.cols()) = part->frames;
   }
-  parts[0].frames = std::move(frames);
+  std::vector<Index> kept;
+  for (Index frame = 0; frame < frames.cols(); ++frame) {
+    if ((frames.col(frame).array().abs() > 0).any()) {
+      std::swap(names[kept.size()], names[frame]);
+      kept.push_back(frame);
+    }
+  }
+  if (kept.empty()) {
+    throw InputError(parts[0].file, "no reading is usable");
+  }
+  if (kept.size() < names.size()) {
+    run.warn(fmt::format("{} frames without values are left out, such as {}.",
+                         names.size() - kept.size(), names.back()));
+    names.resize(kept.size());
+  }
+  parts[0].frames = frames(Eigen::all, kept);
   return std::move(parts[0]);
 }
 
@@ -74,8 +94,10 @@ Recording reference_of(Run& run, const Recording& recording) {
     }
     return reference;
   }
+  const bool is_named = settings.reference_voltages != "auto";
   Recording reference =
-      load_recording(settings, file.empty() ? recording.file : file, settings.reference_voltages);
+      load_recording(settings, file.empty() ? recording.file : file,
+                     is_named ? settings.reference_voltages : settings.patterns.voltages);
   require_same_patterns(reference, recording);
   return reference;
 }
@@ -109,14 +131,17 @@ void start_from_uniform(Run& run, Problem& problem, const Recording& recording, 
   }
   const UniformTank tank = fit_uniform_tank(*problem.forward, problem.protocol, data,
                                             settings.tank.calibrates && is_reference);
-  if (!(tank.misfit < hopeless_misfit) && !compares_ratios) {
-    throw InputError(
-        recording.file,
-        fmt::format(
-            "a uniform tank misses the {} by {:.0f}%, so they are not in the order of the "
-            "patterns; check Patterns/Currents, "
-            "Measurements and Rotating. For voltages without signs, set Series/Comparison = ratio",
-            is_reference ? "reference's voltages" : "voltages", 100 * tank.misfit));
+  if (!(tank.misfit < hopeless_misfit)) {
+    const std::string cause = fmt::format(
+        "a uniform tank misses the {} by {:.0f}%, so they seem not in the order of the patterns; "
+        "check Patterns/Currents, Measurements and Rotating",
+        is_reference ? "reference's voltages" : "voltages", 100 * tank.misfit);
+    if (!compares_ratios) {
+      throw InputError(
+          recording.file,
+          cause + (is_reference ? ". If they have no signs, set Series/Comparison = ratio" : ""));
+    }
+    run.warn(fmt::format("Unless the channels have unequal gains, {}.", cause));
   }
   problem.pairs = problem.protocol.readings;
   problem.protocol = tank.protocol;
@@ -178,7 +203,7 @@ Problem tank_problem(Run& run) {
   const Settings& settings = run.settings();
   std::vector<std::string> names;
   const auto recording = std::make_shared<Recording>(
-      settings.data.files.empty() ? load_recording(settings, "", "") : all_frames(settings, names));
+      settings.data.files.empty() ? load_recording(settings, "", "") : all_frames(run, names));
   Problem problem{.map = logarithmic_map(), .scale = DataScale::linear};
   const Domain& domain = problem.domain =
       tank_domain(settings, static_cast<int>(recording->protocol.currents.rows()));

@@ -61,7 +61,9 @@ void set_readings(Run& run, Problem& problem, bool is_series) {
     target.geometric_factors = factors.segment(begin - whole->readings.begin(), end - begin);
     screen(run, target, rules);
   };
-  take(0, problem, screening);
+  for (Index part = std::ssize(whole->parts) - 1; part >= 0; --part) {  // all are checked at once
+    take(part, problem, screening);
+  }
   if (const double error = run.settings().series.relative_error; error > 0) {
     screening.relative_error = error;
   }

@@ -23,7 +23,8 @@ double set_up_bytes(const Mesh& mesh) {
          3200.0 * mesh.n_cells();  // a tetrahedron, or a triangle with 10 wavenumbers
 }
 
-MemoryPlan plan_memory(const ForwardModel& model, const Protocol& protocol, double max_bytes) {
+MemoryPlan plan_memory(const ForwardModel& model, const Protocol& protocol, double max_bytes,
+                       bool wants_jacobian) {
   const Discretization& patches = model.discretization();
   const auto n_parameters = static_cast<double>(patches.n_parameters());
   const auto n_readings = static_cast<double>(protocol.readings.size());
@@ -62,7 +63,7 @@ MemoryPlan plan_memory(const ForwardModel& model, const Protocol& protocol, doub
       is_dense ? std::min(1.0, n_electrodes * (n_electrodes + 1) / n_readings) : 1;
   const bool are_fields_faster =
       share_read * jacobian * n_ranks() >= field / 8 * n_sources * n_receivers;
-  plans.insert(are_fields_faster ? plans.begin() : plans.end(),
+  plans.insert(are_fields_faster && !wants_jacobian ? plans.begin() : plans.end(),
                {Storage::fields, n_electrodes,
                 fixed + model.solver_bytes() + (4 * n_sources + n_receivers + 32) * field});
   const double n_sampled =

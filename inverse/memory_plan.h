@@ -21,9 +21,10 @@ struct MemoryPlan {
   double bytes = 0;                                    // the expected peak on each rank
 };
 
-/// The fastest way within `max_bytes` on each rank; if there is none, the leanest.
+/// The fastest way within `max_bytes` on each rank; if there is none, the leanest. One who
+/// `wants_jacobian`, for products with whole matrices, gets it wherever it fits.
 MemoryPlan plan_memory(const ForwardModel& model, const Protocol& protocol,
-                       double max_bytes = infinity);
+                       double max_bytes = infinity, bool wants_jacobian = false);
 
 /// The peak while a mesh of so many simplices is discretized.
 double set_up_bytes(const Mesh& mesh);

@@ -46,6 +46,29 @@ void refuse_unlike_parts(const std::vector<Survey>& parts) {
   }
 }
 
+/// Moves each electrode of a later time step to the reference's nearest, if that is within a
+/// quarter of the spacing there. Returns the longest move.
+double snap_to_reference(Survey& step, const std::vector<Position>& reference) {
+  const auto nearest_to = [&](const Position& point, double least) {
+    return std::ranges::min(reference, {}, [&](const Position& other) {
+      return (other - point).norm() < least ? infinity : (other - point).norm();
+    });
+  };
+  double longest = 0;
+  for (std::size_t i = 0; i < step.electrodes.size(); ++i) {
+    Position& place = step.electrodes[i];
+    if (i >= reference.size() || place != reference[i]) {
+      const Position nearest = nearest_to(place, 0);
+      if (const double move = (nearest - place).norm();
+          move < 0.25 * (nearest_to(nearest, 1e-9) - nearest).norm()) {
+        longest = std::max(longest, move);
+        place = nearest;
+      }
+    }
+  }
+  return longest;
+}
+
 /// Renumbers the readings of all parts to the electrodes of `whole`, and moves them there.
 void unite(std::vector<Survey>& parts, Survey& whole) {
   const Survey& first = parts[0];
@@ -187,6 +210,15 @@ Survey merge(std::vector<Survey> parts, bool are_time_steps) {
   Survey whole{.file = parts[0].file, .format = parts[0].format, .follows_tape = true};
   std::vector<bool> is_ip_only;
   for (Survey& part : parts) {
+    if (const double move = are_time_steps && part.has_positions()
+                                ? snap_to_reference(part, parts[0].electrodes)
+                                : 0;
+        move > 0) {
+      part.warnings.push_back(
+          fmt::format("Its electrodes are taken to be those of the reference, from which they lie "
+                      "up to {:.2g} m.",
+                      move));
+    }
     whole.parts.push_back(part.file);
     whole.format = part.format == whole.format ? whole.format : "mixed";
     whole.follows_tape = whole.follows_tape && part.follows_tape;

@@ -29,6 +29,9 @@ NumberArray array_in(const std::string& file, const std::string& name, const Rol
     return parse_number_rows(file, read_text(file));
   }
   const std::vector<std::string> names = variables_in(file);
+  if (names.empty()) {
+    throw InputError(file, "it holds no numeric array; save the fields of a struct as variables");
+  }
   std::vector<std::string> matches;
   std::ranges::copy_if(names, std::back_inserter(matches), [&](const std::string& variable) {
     return name == "auto" ? std::ranges::count(role.usual_names, lower_case(variable)) > 0 ||
@@ -138,7 +141,8 @@ void list_readings(Recording& recording, bool rotates) {
     for (int place = 0; place < count; ++place) {
       const auto measurement = static_cast<int>((first + place) % count);
       protocol.readings.push_back({source, measurement});
-      recording.is_driven.push_back(shared(measurement, source) > 0);
+      recording.is_driven.push_back(shared(measurement, source) > 0 ||
+                                    protocol.currents.col(source).nonZeros() > 2);
     }
   }
 }
@@ -155,18 +159,13 @@ void drop_driven_readings(Recording& recording) {
   recording.notes.emplace_back("By their number, the voltages leave out the driven electrodes.");
 }
 
-/// Readings x frames, from columns or else rows that are frames or patterns; empty if the shape
-/// differs.
-Matrix as_frames(const Matrix& values, Index count, Index n_sources) {
-  const bool is_table = values.rows() * n_sources == count && values.cols() % n_sources == 0;
-  if (count == 0) {
-    return {};
-  }
-  if (values.rows() == count || is_table) {
+/// Readings x frames, from columns or else rows that are each one of `n_parts` of a frame; empty if
+/// the shape differs.
+Matrix as_frames(const Matrix& values, Index count, Index n_parts) {
+  if (count > 0 && values.rows() * n_parts == count && values.cols() % n_parts == 0) {
     return values.reshaped(count, values.size() / count);
   }
-  if (values.cols() == count ||
-      (values.cols() * n_sources == count && values.rows() % n_sources == 0)) {
+  if (count > 0 && values.cols() * n_parts == count && values.rows() % n_parts == 0) {
     return Matrix(values.transpose()).reshaped(count, values.size() / count);
   }
   return {};
@@ -178,23 +177,29 @@ void arrange_frames(const NumberArray& array, Recording& recording) {
   const Index n_sources = recording.protocol.currents.cols();
   const Matrix& values = array.values;
   if (values.cols() == 1 && values.rows() == count + 1 && values(0, 0) > 0) {
-    recording.amplitudes *= values(0, 0);
     recording.frames = values.bottomRows(count);
+    if (values(0, 0) == count) {
+      return;
+    }
+    recording.amplitudes *= values(0, 0);
     recording.notes.push_back(fmt::format(
         "The first value, {:g}, is taken as the amplitude of the currents.", values(0, 0)));
     return;
   }
-  recording.frames = as_frames(values, count, n_sources);
-  if (recording.frames.size() == 0) {
-    recording.frames = as_frames(values, n_undriven, n_sources);
-    if (recording.frames.size() == 0) {
-      array.fail(fmt::format(
-          "does not fit {} patterns with {} measurements each: a frame has {} values{}", n_sources,
-          count / n_sources, count,
-          n_undriven > 0 ? fmt::format(", or {} without the driven electrodes", n_undriven) : ""));
+  for (const Index n_parts : {array.has_pages ? n_sources : 1, n_sources}) {
+    for (const Index size : {count, n_undriven}) {
+      if (recording.frames = as_frames(values, size, n_parts); recording.frames.size() > 0) {
+        if (size < count) {
+          drop_driven_readings(recording);
+        }
+        return;
+      }
     }
-    drop_driven_readings(recording);
   }
+  array.fail(fmt::format(
+      "does not fit {} patterns with {} measurements each: a frame has {} values{}", n_sources,
+      count / n_sources, count,
+      n_undriven > 0 ? fmt::format(", or {} without the driven electrodes", n_undriven) : ""));
 }
 
 std::pair<int, int> poles_of(const SparseMatrix& patterns, int column) {
@@ -241,50 +246,6 @@ void require_same_patterns(const Recording& recording, const Recording& other) {
     throw InputError(recording.file, fmt::format("its patterns differ from those of {}; keep all "
                                                  "of them, with NaN for the missing voltages",
                                                  other.file));
-  }
-}
-
-void remove_ground(Recording& recording, Recording& reference,
-                   const std::vector<int>& excluded_electrodes) {
-  const Protocol& protocol = recording.protocol;
-  const Vector sums = recording.sums;
-  if (sums.size() == 0 || sums.cwiseAbs().maxCoeff() < 1e-6) {
-    return;
-  }
-  const Matrix patterns = protocol.measurements;
-  Vector counts = Vector::Zero(sums.size());
-  for (Index i = 0; i < recording.frames.rows(); ++i) {
-    const int measurement = protocol.readings[i].measurement;
-    const auto is_whole = [&](const Matrix& frames) {
-      return (frames.row(i).array().abs() > 0).all();
-    };
-    counts[measurement] +=
-        static_cast<double>(is_whole(recording.frames) && is_whole(reference.frames) &&
-                            (patterns.col(measurement)(excluded_electrodes).array().abs() <
-                             0.5 * std::abs(sums[measurement]))
-                                .all());
-  }
-  Vector shares = (counts.array() == protocol.currents.cols()).select(sums, 0);
-  if (shares.isZero()) {
-    throw InputError(recording.file,
-                     "every channel lacks a value, so their ground cannot be found; give "
-                     "differences between electrodes");
-  }
-  shares /= shares.dot(sums);
-  for (Recording* target : {&recording, &reference}) {
-    Matrix grounds = Matrix::Zero(protocol.currents.cols(), target->frames.cols());
-    for (Index i = 0; i < target->frames.rows(); ++i) {
-      if (const auto [source, measurement] = protocol.readings[i]; shares[measurement] != 0) {
-        grounds.row(source) += shares[measurement] * target->frames.row(i);
-      }
-    }
-    for (Index i = 0; i < target->frames.rows(); ++i) {
-      auto values = target->frames.row(i).array();
-      values = (values == 0)
-                   .select(0, values - sums[protocol.readings[i].measurement] *
-                                           grounds.row(protocol.readings[i].source).array());
-    }
-    target->protocol.measurements = less_mean(patterns - patterns * shares * sums.transpose());
   }
 }
 

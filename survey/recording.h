@@ -48,11 +48,6 @@ Recording load_recording(const std::string& file, const RecordingOptions& option
 /// Throws an InputError unless the two have the same readings.
 void require_same_patterns(const Recording& recording, const Recording& other);
 
-/// Takes the unknown potential of the instrument's ground out of the frames, by measuring against
-/// the mean of the channels that have all their values in both recordings.
-void remove_ground(Recording& recording, Recording& reference,
-                   const std::vector<int>& excluded_electrodes);
-
 /// Each error is `relative` times its reading plus `floor` times the largest one.
 Observations observations_of(const Recording& recording, const Vector& frame, double relative,
                              double floor, const RecordingOptions& options,

@@ -31,7 +31,7 @@ Wall wall_of(const TankOptions& options) {
   if (!outline) {
     throw InputError(
         "the tank has no shape; set Tank/Radius, Tank/Outline or Mesh/File, or give a "
-        "ring of electrodes with --electrodes");
+        "ring of electrodes with --electrodes, under the header x y");
   }
   std::vector<Position> points = outline->polygon(2 * half_turn / n_sides_of_circle);
   std::ranges::for_each(points, [&](Position& point) { point += outline->centre(); });

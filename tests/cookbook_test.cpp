@@ -192,13 +192,47 @@ TEST_F(Cookbook, TheReportStandsAloneAndKeepsNamesAsText) {
   }
 }
 
+TEST_F(Cookbook, ALogIsReadByItsHeader) {
+  write("high.csv", "x,z\n0,50\n15,50\n");
+  simulate("line", "--set 'Model/Layers=100:1, 30' --topography high.csv");
+  std::vector<std::string> models;
+  for (const char* log :
+       {"5 48 300\n", "hole;Resistivity (Ohm m);Depth;X\nB1;300;2,0;5\nB1;-999,25;3,0;5\n"}) {
+    write("log.csv", log);
+    ASSERT_EQ(ohmlens("invert line.ohm -o out --overwrite --set Prior/Logs=log.csv"), 0)
+        << errors();
+    models.push_back(read("out/model.csv"));
+  }
+  EXPECT_TRUE(models[0] == models[1]);
+}
+
+TEST_F(Cookbook, ASeriesAnswersForItsReferenceAndKeepsOthersFiles) {
+  simulate("first", "--set 'Model/Layers=100:1, 10'");
+  simulate("moved", "--set 'Model/Layers=100:1, 10' --set Plan/Spacing=1.004");
+  const std::string command = "invert moved.ohm --reference first.ohm -o out --overwrite ";
+  ASSERT_EQ(ohmlens(command + "--set 'Inversion/Max iterations=0'"), 0) << errors();
+  EXPECT_EQ(summary("out")["status"], "budget");
+  EXPECT_EQ(summary("out")["readings_used"], summary("out")["readings"]);
+  EXPECT_GT(summary("out")["reference"]["chi2"], 10);
+  write("out/phase.png", "mine");
+  EXPECT_EQ(ohmlens(command + "--set 'Prior/Start file=out/model.csv'"), 2);
+  ASSERT_EQ(ohmlens(command + "--set Appraisal/Resolution=true"), 0) << errors();
+  EXPECT_EQ(read("out/phase.png"), "mine");
+  EXPECT_THAT(table("out/model.csv").at("uncertainty"),
+              testing::Each(testing::AllOf(testing::Gt(0.01), testing::Lt(1))));
+}
+
 TEST_F(Cookbook, PriorsThatCannotHoldAreRefused) {
   simulate("line", "--set Model/Layers=100");
   write("depths.csv", "x,z\n0,3\n15,4\n");
-  write("log.csv", "x,depth,resistivity\n5,1,100\n");
+  write("log.csv", "# BH1\nx,depth,conductivity\n5,1,100\n");
+  write("two.csv", "0 -1\n15 -1\n\n0 -3\n15 -3\n");
+  write("far.csv", "x,y,z,rho\n5,500,-1,100\n");
   for (const auto& [setting, cause] :
        {std::pair("Interfaces=depths.csv", "does not pass through the model"),
-        {"Logs=log.csv", "with z up"},
+        {"Logs=log.csv", "a column named resistivity"},
+        {"Interfaces=two.csv", "runs one way"},
+        {"Reference file=far.csv", "beside the line"},
         {"Fixed=water: 20", "needs Geometry/Water level"},
         {"Fixed=x > 3", "a place and its resistivity"},
         {"Decoupled=region 2", "does not pass through"},

@@ -90,6 +90,19 @@ void copy_sparse(const MatFile& source, const matvar_t& variable, Matrix& values
   }
 }
 
+/// At most half of its cells are numbers or stand for missing ones.
+bool is_title(TextTable table) {
+  std::size_t n_numbers = 0;
+  for (std::size_t field = 0; field < table.fields().size(); ++field) {
+    try {
+      table.number(field);
+      n_numbers += table.fields()[field].empty() ? 0 : 1;
+    } catch (const InputError&) {
+    }
+  }
+  return 2 * n_numbers <= table.fields().size() && table.n_numbers() < table.fields().size();
+}
+
 /// "1,05" is one number, since no whole number is written with a leading zero.
 bool is_column_with_decimal_commas(TextTable table) {
   bool has_leading_zero = false;
@@ -148,7 +161,7 @@ NumberArray read_variable(const std::string& file, const std::string& name) {
                variable->data != nullptr);
   const auto n_rows = static_cast<Index>(variable->dims[0]);
   NumberArray array{file, name, Matrix::Zero(n_rows, static_cast<Index>(count) / n_rows),
-                    variable->isComplex != 0};
+                    variable->isComplex != 0, variable->rank > 2};
   if (variable->class_type == MAT_C_SPARSE) {
     copy_sparse(source, *variable, array.values);
   } else {
@@ -167,10 +180,12 @@ NumberArray parse_number_rows(const std::string& file, std::string_view text) {
   std::size_t width = 0;
   while (table.next_fields()) {
     const auto& fields = table.fields();
-    if (width == 0 && std::ranges::any_of(fields, [](std::string_view field) {
-          return !field.empty() && !parse_cell(field);
-        })) {
-      continue;  // a title
+    if (width == 0 && is_title(table)) {
+      if (lower_case(table.text()).find("imag") != std::string::npos && fields.size() == 2) {
+        table.fail(
+            "a column of imaginary parts would be taken for a frame; keep only the real ones");
+      }
+      continue;
     }
     width = width == 0 ? fields.size() : width;
     if (fields.size() != width) {

@@ -16,6 +16,7 @@ struct NumberArray {
   std::string name;  // empty in a text file
   Matrix values;     // the pages of a 3D array lie side by side
   bool was_complex = false;
+  bool has_pages = false;
 
   /// Throws an InputError that names the array and its shape.
   [[noreturn]] void fail(const std::string& cause) const;
