@@ -151,6 +151,9 @@ double Axis::fraction(double value) const {
 }
 
 std::vector<double> Axis::ticks(double least_gap) const {
+  if (low > high) {
+    return Axis{high, low, first_pixel, last_pixel, "", logarithmic}.ticks(least_gap);
+  }
   const double most = std::max(2.0, std::abs(last_pixel - first_pixel) / least_gap);
   std::vector<double> values;
   if (logarithmic && high > 6 * low) {

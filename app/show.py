@@ -25,6 +25,10 @@ if summary["coverage_threshold"]:
     shown = simple.Threshold(Input=model, Scalars=["CELLS", "coverage"])
     shown.LowerThreshold = summary["coverage_threshold"]
     shown.UpperThreshold = sys.float_info.max
+is_volume = summary["dimension"] == 3
+if is_volume:  # cut open through its middle
+    shown = simple.Clip(Input=shown)
+    shown.ClipType.Normal = [0, -1, 0]
 display = simple.Show(shown, view)
 simple.ColorBy(display, ("CELLS", "resistivity"))
 display.RescaleTransferFunctionToDataRange(False, True)
@@ -43,11 +47,13 @@ electrodes.RenderPointsAsSpheres = 1
 # A plane is seen from above, a section from its side, and a volume at a slant.
 left, right, front, back, bottom, top = model.GetDataInformation().GetBounds()
 across = [0, -1, 0] if right - left >= back - front else [1, 0, 0]
-is_volume = summary["dimension"] == 3
 view.CameraFocalPoint = [0, 0, 0]
 view.CameraPosition = [0.7, -1, 0.7] if is_volume else [0, 0, 1] if top == bottom else across
 view.CameraViewUp = [0, 1, 0] if top == bottom else [0, 0, 1]
+saves = sys.argv[-1].endswith(".png")
+if saves:
+    view.ViewSize = [1200, 700]
 simple.ResetCamera(view)
 simple.Render(view)
-if sys.argv[-1].endswith(".png"):
-    simple.SaveScreenshot(sys.argv[-1], view, ImageResolution=[1200, 700])
+if saves:
+    simple.SaveScreenshot(sys.argv[-1], view)
