@@ -1,16 +1,9 @@
-# What the program needs beyond the optimizers.
-find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
-pkg_check_modules(cairo REQUIRED IMPORTED_TARGET cairo)
+# What the layers from survey to inverse need. The installed package reads this file too.
 pkg_check_modules(matio REQUIRED IMPORTED_TARGET GLOBAL matio)
 
 set(CGAL_DO_NOT_WARN_ABOUT_CMAKE_BUILD_TYPE ON)
 set(CGAL_DATA_DIR unused)
 find_package(CGAL REQUIRED)
-
-# Where ParaView's Python package rules out Debian's VTK, ParaView's own copy serves.
-file(GLOB paraview_vtk /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/cmake/paraview-*/vtk)
-find_package(VTK 9 REQUIRED COMPONENTS CommonCore CommonDataModel IOXML PATHS ${paraview_vtk})
 
 find_library(GMSH_LIBRARY gmsh REQUIRED)
 pkg_check_modules(petsc REQUIRED IMPORTED_TARGET GLOBAL petsc mpi-c)

@@ -50,7 +50,11 @@ def write_gmsh(mesh: meshes.PyEITMesh, file: Path) -> None:
 
 def ours(folder: Path, *options: str) -> tuple[float, float]:
     command = [str(PROGRAM), "invert", "target.txt", "-o", "out", "--overwrite", *options]
-    for setting in ("Mesh/File=tank.msh", "Patterns/Currents=adjacent", "Patterns/Measurements=adjacent"):
+    for setting in (
+        "Mesh/File=tank.msh",
+        "Patterns/Currents=adjacent",
+        "Patterns/Measurements=adjacent",
+    ):
         command += ["--set", setting]
     subprocess.run(command, cwd=folder, check=True, capture_output=True)
     cells = np.loadtxt(folder / "out" / "model.csv", delimiter=",", skiprows=1)

@@ -71,7 +71,9 @@ def compare(file: Path, arguments: argparse.Namespace) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", nargs="+", type=Path, help="profiles or grids, in the unified format")
+    parser.add_argument(
+        "files", nargs="+", type=Path, help="profiles or grids, in the unified format"
+    )
     parser.add_argument("--ohmlens", default=str(EXPERIMENTS.parent / "build" / "ohmlens"))
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--repeats", type=int, default=3)

@@ -7,12 +7,13 @@ instrument's errors follow the parts of the real voltages that no conductivity c
 
 import subprocess
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-Array = NDArray[np.float64]
+Array: TypeAlias = NDArray[np.float64]
 Body = list[Array]  # convex polygons, anticlockwise, in tank radii
 
 RADIUS = 0.115
@@ -66,7 +67,9 @@ def half_planes(polygon: Array) -> Array:
 
 
 def mask_of(body: Body) -> NDArray[np.bool_]:
-    parts = [(PIXELS @ sides[:, :2].T < sides[:, 2]).all(axis=2) for sides in map(half_planes, body)]
+    parts = [
+        (sides[:, 2] > PIXELS @ sides[:, :2].T).all(axis=2) for sides in map(half_planes, body)
+    ]
     return np.asarray(np.any(parts, axis=0))
 
 
@@ -93,7 +96,9 @@ def random_target(random: np.random.Generator) -> tuple[NDArray[np.uint8], str]:
     return truth, expression
 
 
-def simulate(program: Path, folder: Path, conductivity: str, width: float, contacts: Array) -> Array:
+def simulate(
+    program: Path, folder: Path, conductivity: str, width: float, contacts: Array
+) -> Array:
     """The potentials, as electrodes x patterns."""
     np.savetxt(folder / "currents.txt", current_patterns())
     settings = {
@@ -109,7 +114,9 @@ def simulate(program: Path, folder: Path, conductivity: str, width: float, conta
     }
     options = [f"--set={key}={value}" for key, value in settings.items()]
     result = folder / "simulation"
-    subprocess.run([program, "simulate", *options, "-o", result, "--overwrite", "--quiet"], check=True)
+    subprocess.run(
+        [program, "simulate", *options, "-o", result, "--overwrite", "--quiet"], check=True
+    )
     return np.loadtxt(result / "simulated.txt").reshape(-1, N_ELECTRODES).T
 
 
@@ -133,6 +140,8 @@ def make_phantom(program: Path, folder: Path, seed: int) -> tuple[NDArray[np.uin
     reference, target = frames
     by_pattern = random.normal(0, 0.01, (len(sinks), 1))
     by_channel = random.normal(0, 0.01, N_ELECTRODES - 1)
-    target += (target - reference) * (by_pattern + by_channel + random.normal(0, 0.01, target.shape))
+    target += (target - reference) * (
+        by_pattern + by_channel + random.normal(0, 0.01, target.shape)
+    )
     target += 3e-4 * random.standard_t(3, target.shape)
     return truth, reference, target

@@ -54,7 +54,9 @@ def real_cases(folder: Path) -> Iterator[Case]:
             for year in ("2024", "2023")
         }
         variables = io.loadmat(folder / f"data{target}.mat")
-        yield from ((f"data{target}", level, folder / "ref.mat", variables, truths) for level in LEVELS)
+        yield from (
+            (f"data{target}", level, folder / "ref.mat", variables, truths) for level in LEVELS
+        )
 
 
 def phantom_cases(seeds: range, folder: Path) -> Iterator[Case]:
@@ -99,7 +101,11 @@ def main() -> None:
     print("|---" * 9 + "|")
     for label, by_level in scores.items():
         means = [np.mean(by_level.get(level, np.nan)) for level in LEVELS]
-        print(f"| {label} | " + " | ".join(f"{mean:.3f}" for mean in [*means, np.nanmean(means)]) + " |")
+        print(
+            f"| {label} | "
+            + " | ".join(f"{mean:.3f}" for mean in [*means, np.nanmean(means)])
+            + " |"
+        )
     print(f"Seconds for a target: median {np.median(seconds):.2f}, longest {max(seconds):.2f}")
 
 

@@ -48,12 +48,12 @@ MemoryPlan plan_memory(const ForwardModel& model, const Protocol& protocol, doub
   if (n_electrodes <= ample_fields || n_electrodes * field <= max_field_bytes) {
     plans.push_back({form, n_electrodes, fixed + jacobian + (n_electrodes + 8) * field});
   }
+  const double fewest =
+      std::min(1.0 * n_electrodes, std::max(2.0 * least_fields, n_electrodes / 16.0));
   const double n_fitting = std::min({(room - jacobian) / field - 8, 1.0 * n_electrodes,
                                      std::max(1.0 * ample_fields, max_field_bytes / field)});
-  if (n_fitting >= std::max(2.0 * least_fields, n_electrodes / 16.0)) {
-    plans.push_back({form, static_cast<Index>(n_fitting),
-                     fixed + jacobian + (std::floor(n_fitting) + 8) * field});
-  }
+  const double n_fields = std::floor(std::max(fewest, n_fitting));
+  plans.push_back({form, static_cast<Index>(n_fields), fixed + jacobian + (n_fields + 8) * field});
   // A product reads the Jacobian, or multiplies the fields of the two spans at four times the
   // speed.
   const auto n_sources = static_cast<double>(span_of(protocol.currents).size());

@@ -50,3 +50,15 @@ add_executable(own_objective ${CMAKE_CURRENT_BINARY_DIR}/own_objective.cpp)
 target_link_libraries(own_objective PRIVATE ohmlens::solver)
 add_test(NAME Manual.OwnObjective COMMAND own_objective)
 set_tests_properties(Manual.OwnObjective PROPERTIES PASS_REGULAR_EXPRESSION "was met: x = 1 1\n")
+
+set(prefix ${CMAKE_CURRENT_BINARY_DIR}/prefix)
+add_test(NAME Installed.Files COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
+add_test(NAME Installed.ServesAnotherProject COMMAND ${CMAKE_CTEST_COMMAND}
+  --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/installed ${CMAKE_CURRENT_BINARY_DIR}/installed
+  --build-generator ${CMAKE_GENERATOR}
+  --build-options -DCMAKE_PREFIX_PATH=${prefix} -DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS}
+                  -Dexample=${CMAKE_CURRENT_BINARY_DIR}/own_objective.cpp
+  --test-command own_objective)
+set_tests_properties(Installed.Files PROPERTIES FIXTURES_SETUP installed)
+set_tests_properties(Installed.ServesAnotherProject PROPERTIES FIXTURES_REQUIRED installed
+                     PASS_REGULAR_EXPRESSION "was met: x = 1 1\n")

@@ -1,0 +1,49 @@
+include(CMakePackageConfigHelpers)
+
+install(TARGETS ohmlens COMPONENT program)
+install(FILES ohmlens.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT program)
+install(FILES ohmlens.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
+        RENAME ohmlens COMPONENT program)
+install(FILES ../README.md ../CHANGELOG.md ../LICENSE TYPE DOC COMPONENT program)
+install(DIRECTORY ../docs ../experiments TYPE DOC COMPONENT program
+        REGEX "__pycache__|-result$|/peers$" EXCLUDE)
+
+set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/ohmlens)
+function(install_layers export)
+  foreach(layer ${ARGN})
+    install(TARGETS ohmlens_${layer} EXPORT ${export} ARCHIVE COMPONENT libraries
+            INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+    install(DIRECTORY ../${layer} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ohmlens
+            COMPONENT libraries FILES_MATCHING PATTERN "*.h")
+  endforeach()
+  install(EXPORT ${export} NAMESPACE ohmlens:: DESTINATION ${config_folder} COMPONENT libraries)
+endfunction()
+install_layers(OptimizerTargets base solver learning)
+install_layers(InverseTargets survey meshes forward inverse)
+write_basic_package_version_file(ohmlensConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ohmlensConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/ohmlensConfigVersion.cmake
+              ../cmake/OptimizerDependencies.cmake ../cmake/Dependencies.cmake
+        DESTINATION ${config_folder} COMPONENT libraries)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The ohmlens developers")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "resistivity and impedance tomography (ERT and EIT)")
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PROGRAM_PACKAGE_NAME ohmlens)
+set(CPACK_DEBIAN_PROGRAM_DESCRIPTION
+    "Recovers the conductivity of the ground, a tank or a body from electrode measurements.")
+# The pictures need a font, and PETSc's solvers start MPI even on one rank.
+set(CPACK_DEBIAN_PROGRAM_PACKAGE_DEPENDS "fonts-dejavu-core, openmpi-bin")
+set(CPACK_DEBIAN_PROGRAM_PACKAGE_SUGGESTS paraview)
+set(CPACK_DEBIAN_LIBRARIES_PACKAGE_NAME libohmlens-dev)
+set(CPACK_DEBIAN_LIBRARIES_PACKAGE_SECTION libdevel)
+set(CPACK_DEBIAN_LIBRARIES_DESCRIPTION "The static C++ libraries and their headers.")
+set(CPACK_DEBIAN_LIBRARIES_PACKAGE_DEPENDS
+    "libboost-dev, libeigen3-dev, libfmt-dev, libopenblas-dev, libtbb-dev, pkg-config")
+set(CPACK_DEBIAN_LIBRARIES_PACKAGE_RECOMMENDS
+    "libcgal-dev, libdeal.ii-dev, libgmsh-dev, libmatio-dev, libpetsc-real-dev, libsuitesparse-dev")
+include(CPack)
