@@ -32,6 +32,7 @@ if(OHMLENS_OPTIMIZERS_ONLY)
 endif()
 
 include(cmake/Dependencies.cmake)
+include(cmake/ProgramDependencies.cmake)
 foreach(layer survey meshes forward inverse app)
   add_subdirectory(${layer})
 endforeach()

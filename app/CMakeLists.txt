@@ -1,11 +1,3 @@
-find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
-pkg_check_modules(cairo REQUIRED IMPORTED_TARGET cairo)
-
-# Where ParaView's Python package rules out Debian's VTK, ParaView's own copy serves.
-file(GLOB paraview_vtk /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/cmake/paraview-*/vtk)
-find_package(VTK 9 REQUIRED COMPONENTS CommonCore CommonDataModel IOXML PATHS ${paraview_vtk})
-
 ohmlens_layer(app
   SOURCES checkpoint.cpp colour_bar.cpp command_line.cpp convergence_png.cpp convert.cpp
           data_figures.cpp expression.cpp figure.cpp fit.cpp further_fields.cpp info.cpp

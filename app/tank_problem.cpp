@@ -60,8 +60,10 @@ Recording all_frames(Run& run, std::vector<std::string>& names) {
     n_frames += count;
   }
   Matrix frames(parts[0].frames.rows(), n_frames);
-  for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
-    frames.middleCols(n_frames -= part->frames.cols(), part->frames.cols()) = part->frames;
+  Index first = 0;
+  for (const Recording& part : parts) {
+    frames.middleCols(first, part.frames.cols()) = part.frames;
+    first += part.frames.cols();
   }
   std::vector<Index> kept;
   for (Index frame = 0; frame < frames.cols(); ++frame) {

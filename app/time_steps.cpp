@@ -8,7 +8,7 @@
 namespace ohmlens {
 namespace {
 
-void screen(Run& run, Problem& problem, Screening screening) {
+void screen(Run& run, Problem& problem, const Screening& screening) {
   const Survey& survey = problem.survey;
   problem.rows = observations_of(survey, problem.geometric_factors, screening);
   run.note(problem.rows.notes);

@@ -97,7 +97,7 @@ class Descent : DescentState {
 
   Outcome fit_smoothly() {
     if (phase == Phase::all_readings) {
-      const Outcome outcome = land();
+      Outcome outcome = land();
       if (outcome.status != Status::stalled || outliers_ == Outliers::keep || !has_outliers()) {
         return outcome;
       }

@@ -55,10 +55,11 @@ std::vector<double> cut_bodies(Domain& domain, const Site& site, const Ground& g
 }  // namespace
 
 double Ground::conductivity_at(const Site& site, const Position& point) const {
-  for (auto body = bodies.rbegin(); body != bodies.rend(); ++body) {
-    if (body->first(site.to_user(point))) {
-      return body->second;
-    }
+  const auto body = std::find_if(bodies.rbegin(), bodies.rend(), [&](const auto& other) {
+    return other.first(site.to_user(point));
+  });
+  if (body != bodies.rend()) {
+    return body->second;
   }
   if (layer_conductivities.empty()) {
     return conductivity(site.to_user(point));

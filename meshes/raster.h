@@ -14,8 +14,9 @@ struct Raster {
 
   Index size() const { return Index{1} * counts[0] * counts[1] * counts[2]; }
   Position point(Index index) const {
-    return first + step.cwiseProduct(Position(index % counts[0], index / counts[0] % counts[1],
-                                              index / counts[0] / counts[1]));
+    const Index row = index / counts[0];
+    const Index level = row / counts[1];
+    return first + step.cwiseProduct(Position(index % counts[0], row % counts[1], level));
   }
 };
 

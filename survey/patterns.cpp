@@ -13,8 +13,9 @@ std::optional<Matrix> patterns_of_ring(const std::string& name, int count) {
   if (name == "trigonometric") {
     return Matrix::NullaryExpr(count, count - 1, [=](Index electrode, Index pattern) {
       const double angle = 2 * std::numbers::pi * (electrode + 1) / count;
-      return pattern < count / 2 ? std::cos((pattern + 1) * angle)
-                                 : std::sin((pattern + 1 - count / 2) * angle);
+      const int half = count / 2;
+      return pattern < half ? std::cos((pattern + 1) * angle)
+                            : std::sin((pattern + 1 - half) * angle);
     });
   }
   const double skipped = name == "adjacent"         ? 0

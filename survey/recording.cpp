@@ -101,7 +101,7 @@ Matrix patterns_of(const PatternSource& source, const Role& role, const std::str
   const bool has_own_file = !source.file.empty();
   const NumberArray array =
       array_in(has_own_file ? source.file : data_file, source.name, role, has_own_file);
-  const Matrix patterns = oriented(array, n_electrodes);
+  Matrix patterns = oriented(array, n_electrodes);
   if (&role == &currents_role && !is_balanced(patterns)) {
     array.fail("has a pattern whose currents do not add up to zero");
   }

@@ -50,10 +50,11 @@ end
     write(name, text.str());
   }
 
-  void write_mat(const std::string& name, std::map<std::string, Matrix> variables,
+  void write_mat(const std::string& name, const std::map<std::string, Matrix>& variables,
                  mat_ft version) const {
     mat_t* file = Mat_CreateVer((folder / name).c_str(), nullptr, version);
-    for (auto& [label, values] : variables) {
+    for (const auto& [label, matrix] : variables) {
+      Matrix values = matrix;
       std::array<std::size_t, 2> shape{static_cast<std::size_t>(values.rows()),
                                        static_cast<std::size_t>(values.cols())};
       matvar_t* variable = Mat_VarCreate(label.c_str(), MAT_C_DOUBLE, MAT_T_DOUBLE, 2, shape.data(),

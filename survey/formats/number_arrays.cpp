@@ -175,6 +175,8 @@ NumberArray parse_number_rows(const std::string& file, std::string_view text) {
   TextTable table(file, text);
   if (is_column_with_decimal_commas(table)) {
     table.delimit_by(';');
+  } else if (text.find(R"(",")") != std::string_view::npos) {
+    table.delimit_by(',');
   }
   std::vector<double> entries;
   std::size_t width = 0;
