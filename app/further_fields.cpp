@@ -11,7 +11,9 @@ namespace ohmlens {
 namespace {
 
 constexpr int max_ip_steps = 30;
-constexpr double max_prior_precision = 15;  // the weight of the roughness times the readings
+// Weights of the roughness, times the number of readings.
+constexpr double max_prior_precision = 200;
+constexpr double usual_prior_precision = 15;
 
 struct PolarizationFit {
   Observations rows;
@@ -135,8 +137,9 @@ void add_appraisal(Run& run, const Problem& problem, Solution& solution, SurveyR
                                   : problem.roughness);
   // A model that is all but its reference says nothing of how much the ground could vary.
   const double own = weight_at(*fit.misfit, smoothness, departure);
-  const double largest = max_prior_precision / solution.misfit->n_used();
-  const double weight = own > 0 && own < largest ? own : largest;
+  const auto n_used = static_cast<double>(solution.misfit->n_used());
+  const double weight =
+      own > 0 && own * n_used < max_prior_precision ? own : usual_prior_precision / n_used;
   if (weight != own) {
     run.note(
         {"The model is very smooth, so the appraisal assumes ground that may vary by some 15%."});

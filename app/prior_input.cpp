@@ -22,7 +22,7 @@ Surface surface_through(std::vector<Position> points, int dimension) {
   if (dimension == 3) {
     const HeightField heights(points);
     return {[=](const Position& p) { return p.z() > heights.height_at(p); },
-            [=](const Position& p) { return heights.covers(p, 0); }};
+            [=](const Position& p) { return heights.covers(p, 1e-6); }};
   }
   std::ranges::stable_sort(points, {}, distance_of);
   return {[line = Polyline{points}](const Position& p) { return p.y() > line.height_at(p.x()); },

@@ -7,7 +7,8 @@
 namespace ohmlens {
 namespace {
 
-constexpr double across_a_jump = 0.003;  // of a link's weight; it keeps each side tied down
+/// The weight that all the links across a jump keep together, which ties each side down.
+constexpr double across_a_jump = 0.1;
 constexpr double fixing_weight = 1e9;
 
 }  // namespace
@@ -23,8 +24,15 @@ void favour_layers(Roughness& roughness, const Mesh& mesh, const Position& norma
 }
 
 void decouple(Roughness& roughness, const std::function<bool(int, int)>& are_apart) {
+  std::vector<double*> weights;
+  double sum = 0;
   for (auto& [first, second, weight] : roughness.links) {
-    weight *= are_apart(first, second) ? across_a_jump : 1;
+    if (are_apart(first, second)) {
+      sum += *weights.emplace_back(&weight);
+    }
+  }
+  for (double* weight : weights) {
+    *weight *= std::min(1.0, across_a_jump / sum);
   }
 }
 

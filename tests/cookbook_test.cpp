@@ -178,6 +178,15 @@ TEST_F(Cookbook, AVolumeComesWithItsGridAndIterations) {
   EXPECT_THAT(read("out/electrodes.vtu"), testing::HasSubstr(R"(NumberOfPoints="60")"));
 }
 
+TEST_F(Cookbook, AVolumeJumpsAtAKnownInterface) {
+  write("base.csv", "x,y,depth\n-60,-60,1.5\n70,-60,1.5\n-60,70,1.5\n70,70,1.5\n");
+  cook("volume",
+       "--set 'Mesh/Cell size=1.6' --set Plan/Lines=3 --set Model/Bodies= --set "
+       "Model/Layers=100:1.5,500 --set Prior/Interfaces=base.csv --set Output/SVG=false");
+  EXPECT_NEAR(near("resistivity", 5, -1.1, 0.35), 100, 15);
+  EXPECT_NEAR(near("resistivity", 5, -1.9, 0.35), 500, 150);
+}
+
 TEST_F(Cookbook, TheReportStandsAloneAndKeepsNamesAsText) {
   simulate("<script>a&b", "--set 'Model/Layers=100:1, 30' --set Model/Noise=0.02");
   ASSERT_EQ(ohmlens("invert '<script>a&b.ohm' -o out --set 'Data/Exclude electrodes=1'"), 0)
