@@ -1,0 +1,84 @@
+"""Runs one program as a process of its own, and measures it."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from surveys import Floats
+
+
+@dataclass
+class Run:
+    seconds: float  # of work
+    start_up: float
+    megabytes: float
+    predicted: list[Floats] = field(default_factory=list)  # empty if it was stopped
+    centres: Floats | None = None
+    resistivities: Floats | None = None
+    uniform: Floats | None = None
+
+
+def measure(command: list[str], threads: int, patience: float) -> tuple[float, float, bool]:
+    """Return the seconds, the peak megabytes, and whether it ended by itself."""
+    names = ["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"]
+    variables = os.environ | (dict.fromkeys(names, str(threads)) if threads else {})
+    with tempfile.TemporaryFile("w+") as log:
+        began = time.time()
+        process = subprocess.Popen(command, stdout=log, stderr=log, env=variables)
+        timer = threading.Timer(patience, process.kill)
+        timer.start()
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.time() - began
+        timer.cancel()
+        if status != 0 and seconds < patience:
+            log.seek(0)
+            print(f"{' '.join(command)} failed:\n{log.read()[-2000:]}", file=sys.stderr)
+    # A child's peak starts from this process's size, which is why it stays small.
+    return seconds, usage.ru_maxrss * 1024 / 1e6, status == 0
+
+
+def table(path: Path) -> Floats:
+    return np.genfromtxt(path, delimiter=",", names=True)
+
+
+def run_ohmlens(command: list[str], folder: Path, threads: int) -> Run:
+    options = ["--threads", str(threads), "-o", str(folder), "--overwrite"]
+    seconds, megabytes, has_ended = measure(command + options, 0, 3600)
+    if not has_ended:
+        sys.exit(1)
+    work = json.loads((folder / "summary.json").read_text())["wall_seconds"]
+    steps = sorted(folder.glob("predicted.*.csv"), key=lambda path: int(path.suffixes[0][1:]))
+    model = table(folder / "model.csv")
+    return Run(
+        work,
+        seconds - work,
+        megabytes,
+        [table(path)["predicted"] for path in steps or [folder / "predicted.csv"]],
+        np.column_stack([model[axis] for axis in "xyz"]),
+        model["resistivity"],
+    )
+
+
+def run_peer(script: str, files: list[Path], weight: float, threads: int, patience: float) -> Run:
+    with tempfile.TemporaryDirectory() as folder:
+        result = Path(folder) / "result.npz"
+        command = [sys.executable, Path(__file__).with_name(script), result, weight, threads]
+        began = time.time()
+        seconds, megabytes, has_ended = measure([*map(str, command + files)], threads, patience)
+        if not has_ended:
+            return Run(seconds, np.nan, megabytes)
+        with np.load(result) as answer:
+            return Run(
+                float(answer["seconds"]),
+                float(answer["began"]) - began,
+                megabytes,
+                list(answer["predicted"]),
+                *(answer[name] for name in ["centres", "resistivities", "uniform"]),
+            )
