@@ -64,6 +64,11 @@ Solution solve(Run& run, const Problem& problem, Progress& progress, std::option
   if (step.value_or(0) > 0) {  // a change is nearly linear, and its errors are known only roughly
     settings.stopping.tolerance = 0.15;
     settings.stopping.least_reduction = 0.01;
+    settings.stopping.max_scatter = 2;  // it may hold the noise of two surveys
+  } else if (problem.site) {
+    // The true ground has chi2 = 1, but the best estimate also fits some noise: a share of about
+    // resolved parameters / readings. Stopping at 1 would smooth too much.
+    settings.stopping.aim = 0.86;
   }
   std::vector<InversionMethod> methods;
   for (const ChosenMethod& method :

@@ -1,10 +1,12 @@
 #include "ohmlens/base/memory.h"
 
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
+#include <memory>
 
 #include "ohmlens/base/input_error.h"
 
@@ -26,6 +28,13 @@ void require_memory(double n_doubles, const std::string& what) {
   if (bytes > 0.8 * memory_limit()) {
     throw InputError(fmt::format("{} would take {:.1f} GB, but the memory is {:.1f} GB", what,
                                  bytes / 1e9, memory_limit() / 1e9));
+  }
+}
+
+void prefer_huge_pages(void* storage, std::size_t bytes) {
+  constexpr std::size_t huge_page = std::size_t{1} << 21;
+  if (std::align(huge_page, huge_page, storage, bytes) != nullptr) {
+    madvise(storage, bytes - bytes % huge_page, MADV_HUGEPAGE);
   }
 }
 

@@ -11,10 +11,9 @@ target_compile_definitions(PkgConfig::petsc INTERFACE OMPI_SKIP_MPICXX)
 
 find_path(CHOLMOD_INCLUDE_DIR cholmod.h PATH_SUFFIXES suitesparse REQUIRED)
 find_library(CHOLMOD_LIBRARY cholmod REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
 add_library(cholmod INTERFACE IMPORTED)
 target_include_directories(cholmod INTERFACE ${CHOLMOD_INCLUDE_DIR})
-target_link_libraries(cholmod INTERFACE ${CHOLMOD_LIBRARY} ${OpenMP_CXX_LIBRARIES})
+target_link_libraries(cholmod INTERFACE ${CHOLMOD_LIBRARY})
 
 # deal_ii_setup_target would override the optimization level and link GSL's slow CBLAS.
 find_package(deal.II 9.4 REQUIRED)

@@ -1,51 +1,117 @@
 #include "ohmlens/forward/discretization.h"
 
 #include <algorithm>
+#include <numeric>
 
+#include "ohmlens/base/memory.h"
 #include "ohmlens/base/parallel.h"
 #include "ohmlens/forward/finite_elements.h"
 
 namespace ohmlens {
 namespace {
 
+constexpr Index patches_per_part = 512;
+
 /// Appends the pattern of the patch that the cells form, and notes in `places` the entry that
 /// each element of their matrices adds to.
-void append_patch(Discretization& result, const Eigen::MatrixXi& of_cells,
-                  const std::vector<int>& cells, Eigen::MatrixXi& places) {
-  struct Coupling {
-    std::pair<int, int> unknowns;
-    int* place;
-  };
-  const Index n = of_cells.rows();
-  std::vector<Coupling> couplings;
-  couplings.reserve(cells.size() * n * n);
-  for (const int cell : cells) {
-    for (Index element = 0; element < n * n; ++element) {
-      couplings.push_back(
-          {{of_cells(element / n, cell), of_cells(element % n, cell)}, &places(element, cell)});
+class PatchBuilder {
+ public:
+  void append(Discretization& result, const Eigen::MatrixXi& of_cells, std::span<const int> cells,
+              Eigen::MatrixXi& places) {
+    const Index n = of_cells.rows();
+    uses_.clear();
+    for (Index i = 0; i < n * std::ssize(cells); ++i) {
+      uses_.emplace_back(of_cells(i % n, cells[i / n]), i);
+    }
+    std::ranges::sort(uses_);
+    const int first_row = result.first_row.back();
+    rows_.resize(uses_.size());
+    for (std::size_t i = 0; i < uses_.size(); ++i) {
+      if (i == 0 || uses_[i].first != uses_[i - 1].first) {
+        result.row_unknown.push_back(uses_[i].first);
+      }
+      rows_[uses_[i].second] = static_cast<int>(result.row_unknown.size()) - 1;
+    }
+    result.first_row.push_back(static_cast<int>(result.row_unknown.size()));
+    last_entry_.assign(result.first_row.back() - first_row, -1);
+    for (std::size_t i = 0; i < uses_.size(); ++i) {
+      const Index cell = uses_[i].second / n;
+      int* place = &places(uses_[i].second % n * n, cells[cell]);
+      for (const int column : std::span(rows_).subspan(cell * n, n)) {
+        int& entry = last_entry_[column - first_row];
+        if (entry < result.first_entry.back()) {
+          entry = static_cast<int>(result.entry_row.size());
+          result.entry_row.push_back(column);
+        }
+        *place++ = entry;
+      }
+      if (i + 1 == uses_.size() || uses_[i + 1].first != uses_[i].first) {
+        result.first_entry.push_back(static_cast<int>(result.entry_row.size()));
+      }
     }
   }
-  std::ranges::sort(couplings, {}, &Coupling::unknowns);
-  const int first_row = result.first_row.back();
-  const int first_entry = result.first_entry.back();
-  std::pair previous(-1, -1);
-  for (const auto& [unknowns, place] : couplings) {
-    if (unknowns.first != previous.first) {
-      result.row_unknown.push_back(unknowns.first);
-      result.first_entry.push_back(result.first_entry.back());
+
+ private:
+  std::vector<std::pair<int, int>> uses_;  // an unknown, and its place among those of the cells
+  std::vector<int> rows_;                  // for each such place
+  std::vector<int> last_entry_;            // in each column
+};
+
+/// The cells of each parameter.
+class CellLists {
+ public:
+  explicit CellLists(const std::vector<int>& parameter_of_cell)
+      : first_(std::ranges::max(parameter_of_cell) + 3), cells_(parameter_of_cell.size()) {
+    std::ranges::for_each(parameter_of_cell, [&](int parameter) { ++first_[parameter + 2]; });
+    std::partial_sum(first_.begin(), first_.end(), first_.begin());
+    for (int cell = 0; cell < std::ssize(cells_); ++cell) {
+      cells_[first_[parameter_of_cell[cell] + 1]++] = cell;
     }
-    if (unknowns != previous) {
-      result.entry_row.push_back(unknowns.second);
-      ++result.first_entry.back();
+  }
+
+  Index size() const { return std::ssize(first_) - 2; }
+  std::span<const int> of(Index begin, Index end) const {
+    return std::span(cells_).subspan(first_[begin], first_[end] - first_[begin]);
+  }
+
+ private:
+  std::vector<int> first_;
+  std::vector<int> cells_;
+};
+
+/// Threads build parts, which are then joined.
+void append_patches(Discretization& result, const Eigen::MatrixXi& unknowns, const CellLists& lists,
+                    Eigen::MatrixXi& places) {
+  std::vector<Discretization> parts((lists.size() + patches_per_part - 1) / patches_per_part);
+  parallel_ranges(lists.size(), patches_per_part, [&](Index begin, Index end) {
+    PatchBuilder builder;
+    for (Index p = begin; p < end; ++p) {
+      builder.append(parts[begin / patches_per_part], unknowns, lists.of(p, p + 1), places);
     }
-    *place = result.first_entry.back() - 1;
-    previous = unknowns;
+  });
+  std::vector<std::pair<int, int>> starts{{0, 0}};  // of each part's rows and entries
+  for (const Discretization& part : parts) {
+    starts.emplace_back(starts.back().first + part.first_row.back(),
+                        starts.back().second + part.first_entry.back());
   }
-  const auto& rows = result.row_unknown;
-  for (int& column : std::span(result.entry_row).subspan(first_entry)) {
-    column = std::lower_bound(rows.begin() + first_row, rows.end(), column) - rows.begin();
-  }
-  result.first_row.push_back(static_cast<int>(rows.size()));
+  result.first_row.resize(lists.size() + 1);
+  result.row_unknown.resize(starts.back().first);
+  result.first_entry.resize(starts.back().first + 1);
+  result.entry_row.resize(starts.back().second);
+  parallel_ranges(lists.size(), patches_per_part, [&](Index begin, Index end) {
+    const Discretization part = std::move(parts[begin / patches_per_part]);
+    const auto [row, entry] = starts[begin / patches_per_part];
+    const auto copy = [](std::span<const int> from, int shift, int* to) {
+      std::ranges::transform(from, to, [&](int value) { return value + shift; });
+    };
+    copy(std::span(part.first_row).subspan(1), row, &result.first_row[begin + 1]);
+    copy(part.row_unknown, 0, result.row_unknown.data() + row);
+    copy(std::span(part.first_entry).subspan(1), entry, result.first_entry.data() + row + 1);
+    copy(part.entry_row, row, result.entry_row.data() + entry);
+    for (const int cell : lists.of(begin, end)) {
+      places.col(cell).array() += entry;
+    }
+  });
 }
 
 /// The patch of the integral of (u - U)^2 over an electrode whose potential U is the unknown `own`.
@@ -57,7 +123,7 @@ void append_contact(Discretization& result, const FiniteElements::Contact& conta
   Eigen::MatrixXi unknowns = Eigen::MatrixXi::Constant(n + 1, n_faces, own);
   unknowns.topRows(n) = Eigen::Map<const Eigen::MatrixXi>(contact.unknowns.data(), n, n_faces);
   Eigen::MatrixXi places((n + 1) * (n + 1), n_faces);
-  append_patch(result, unknowns, first_numbers(n_faces), places);
+  PatchBuilder().append(result, unknowns, first_numbers(n_faces), places);
   Matrix difference = Matrix::Identity(n, n + 1);
   difference.col(n).setConstant(-1);
   for (int face = 0; face < n_faces; ++face) {
@@ -66,6 +132,30 @@ void append_contact(Discretization& result, const FiniteElements::Contact& conta
       films.emplace_back(places(i, face), film(i));
     }
   }
+}
+
+/// Adds stiffness + k^2 mass of each cell to its places.
+void fill_patches(Discretization& result, const FiniteElements& elements, const CellLists& lists,
+                  const Eigen::MatrixXi& places, const Vector& wavenumbers) {
+  Matrix& values = result.entry_values;
+  values.resize(std::ssize(result.entry_row), wavenumbers.size());
+  prefer_huge_pages(values);
+  const auto start_of = [&](Index p) { return result.first_entry[result.first_row[p]]; };
+  values.bottomRows(values.rows() - start_of(lists.size())).setZero();
+  parallel_ranges(lists.size(), patches_per_part, [&](Index begin, Index end) {
+    const int first = start_of(begin);
+    Vector stiffness = Vector::Zero(start_of(end) - first);
+    Vector mass = stiffness;
+    for (const int cell : lists.of(begin, end)) {
+      for (Index i = 0; i < places.rows(); ++i) {
+        stiffness[places(i, cell) - first] += elements.stiffness(i, cell);
+        mass[places(i, cell) - first] += elements.mass.size() > 0 ? elements.mass(i, cell) : 0;
+      }
+    }
+    for (Index k = 0; k < wavenumbers.size(); ++k) {
+      values.col(k).segment(first, mass.size()) = stiffness + std::pow(wavenumbers[k], 2) * mass;
+    }
+  });
 }
 
 }  // namespace
@@ -82,28 +172,18 @@ Discretization discretize(const Domain& domain, int degree, const Wavenumbers& w
   Discretization result{n_unknowns, wavenumbers.weights,
                         sparse_matrix(n_unknowns, n_electrodes, loads)};
 
-  std::vector<std::vector<int>> patches(std::ranges::max(domain.parameter_of_cell) + 1);
-  for (int cell = 0; cell < domain.forward_mesh.n_cells(); ++cell) {
-    patches[domain.parameter_of_cell[cell]].push_back(cell);
-  }
+  const CellLists lists(domain.parameter_of_cell);
   Eigen::MatrixXi places(elements.stiffness.rows(), elements.stiffness.cols());
-  for (const std::vector<int>& cells : patches) {
-    append_patch(result, elements.unknowns, cells, places);
-  }
+  append_patches(result, elements.unknowns, lists, places);
   std::vector<std::pair<int, double>> films;
   for (int electrode = 0; electrode < domain.contacts.size(); ++electrode) {
     append_contact(result, elements.contacts[electrode], elements.n_unknowns + electrode, films);
   }
+  fill_patches(result, elements, lists, places, wavenumbers.values);
 
-  result.entry_values.resize(std::ssize(result.entry_row), result.n_wavenumbers());
-  parallel_for(result.n_wavenumbers(), [&](Index k) {
+  for (Index k = 0; k < result.n_wavenumbers(); ++k) {
     const double wavenumber = wavenumbers.values[k];
     auto values = result.entry_values.col(k);
-    values.setZero();
-    for (Index i = 0; i < places.size(); ++i) {
-      values[places(i)] +=
-          elements.stiffness(i) + (wavenumber > 0 ? wavenumber * wavenumber * elements.mass(i) : 0);
-    }
     for (const FiniteElements::FarFace& face : elements.far_faces) {
       const double decay = far_field_decay(domain.forward_mesh.dimension, wavenumber,
                                            face.centre - domain.centre, face.normal);
@@ -117,7 +197,7 @@ Discretization discretize(const Domain& domain, int degree, const Wavenumbers& w
     if (elements.far_faces.empty() && wavenumber == 0) {
       values[places(0, 0)] += elements.stiffness(0, 0);
     }
-  });
+  }
   return result;
 }
 

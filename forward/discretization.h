@@ -7,7 +7,8 @@ namespace ohmlens {
 
 /// The one form of every forward problem: matrices A_k(sigma) = sum over p of sigma_p A_kp, one for
 /// each wavenumber, and a load vector for each electrode. The patch of a parameter p is the set of
-/// unknowns that A_kp touches. Unknowns need not be nodes, nor parameters cells.
+/// unknowns that A_kp touches. Unknowns need not be nodes, nor parameters cells. They are numbered
+/// in an order of elimination.
 struct Discretization {
   int n_unknowns = 0;
   /// Of the wavenumbers, in the sum that gives the potential.

@@ -9,6 +9,10 @@
 #include <memory>
 #include <stdexcept>
 
+#include "ohmlens/base/memory.h"
+#include "ohmlens/base/parallel.h"
+#include "ohmlens/forward/symbolic.h"
+
 namespace ohmlens {
 namespace {
 
@@ -97,79 +101,123 @@ void add_electrode_points(const Domain& domain, const dealii::FiniteElement<dim>
   }
 }
 
+/// deal.II's view of a forward mesh.
 template <int dim>
-FiniteElements compute(const Domain& domain, const dealii::FiniteElement<dim>& element) {
-  const Mesh& mesh = domain.forward_mesh;
-  dealii::Triangulation<dim> triangulation;
-  copy_mesh(mesh, triangulation);
-  dealii::DoFHandler<dim> dofs(triangulation);
-  dofs.distribute_dofs(element);
+class Elements {
+ public:
+  Elements(const Domain& domain, const dealii::FiniteElement<dim>& element)
+      : domain_(domain), element_(element), dofs_(triangulation_) {
+    copy_mesh(domain.forward_mesh, triangulation_);
+    dofs_.distribute_dofs(element);
+  }
 
-  const dealii::ReferenceCell shape = element.reference_cell();
-  const auto& mapping = shape.get_default_linear_mapping<dim, dim>();
-  const unsigned n_points = element.degree + 1;
-  const auto flags = dealii::update_values | dealii::update_JxW_values;
-  // On tetrahedra only gradients are multiplied, which need a lower order.
-  const bool is_lower = dim == 3 && mesh.is_simplicial();
-  dealii::FEValues<dim> values(mapping, element,
-                               shape.get_gauss_type_quadrature<dim>(n_points - (is_lower ? 1 : 0)),
-                               flags | dealii::update_gradients);
-  dealii::FEFaceValues<dim> face_values(
-      mapping, element, shape.face_reference_cell(0).get_gauss_type_quadrature<dim - 1>(n_points),
-      flags | dealii::update_normal_vectors);
-
-  const int n = element.n_dofs_per_cell();
-  FiniteElements result{.n_unknowns = static_cast<int>(dofs.n_dofs()),
-                        .unknowns = Eigen::MatrixXi(n, mesh.n_cells()),
-                        .stiffness = Matrix(n * n, mesh.n_cells()),
-                        .mass = Matrix(n * n, dim == 2 ? mesh.n_cells() : 0)};
-  result.contacts.resize(domain.contacts.size());
-  std::vector<int> unknown_of_vertex(mesh.vertices.size());
-  std::vector<dealii::types::global_dof_index> indices(n);
-  for (const auto& cell : dofs.active_cell_iterators()) {
-    const int index = cell->index();
-    cell->get_dof_indices(indices);
-    std::copy(indices.begin(), indices.end(), result.unknowns.col(index).begin());
-    for (const unsigned corner : cell->vertex_indices()) {
-      unknown_of_vertex[cell->vertex_index(corner)] = cell->vertex_dof_index(corner, 0);
-    }
-    values.reinit(cell);
-    integrate_stiffness(values, result.stiffness.col(index).data());
-    if (dim == 2) {
-      integrate_mass(values, result.mass.col(index).data());
-    }
-    for (const unsigned face : cell->face_indices()) {
-      if (!cell->at_boundary(face)) {
-        continue;
+  FiniteElements compute() const {
+    const Mesh& mesh = domain_.forward_mesh;
+    const int n = element_.n_dofs_per_cell();
+    FiniteElements result{.n_unknowns = static_cast<int>(dofs_.n_dofs()),
+                          .unknowns = Eigen::MatrixXi(n, mesh.n_cells()),
+                          .stiffness = Matrix(n * n, mesh.n_cells()),
+                          .mass = Matrix(n * n, dim == 2 ? mesh.n_cells() : 0)};
+    prefer_huge_pages(result.stiffness);
+    prefer_huge_pages(result.mass);
+    parallel_for(2, [&](Index job) {
+      if (job == 0) {
+        number_unknowns(result);
+        add_faces(result);
+      } else {
+        parallel_ranges(mesh.n_cells(), 2048,
+                        [&](Index begin, Index end) { integrate_cells(begin, end, result); });
       }
-      const Position centre = position_of<dim>(cell->face(face)->center());
-      const int electrode = domain.contacts.electrode_at(centre);
-      if (electrode >= 0 || (domain.is_far && domain.is_far(centre))) {
-        face_values.reinit(cell, face);
+    });
+    add_electrode_points(domain_, element_, result);
+    return result;
+  }
+
+ private:
+  const dealii::Mapping<dim>& mapping() const {
+    return element_.reference_cell().template get_default_linear_mapping<dim, dim>();
+  }
+
+  void number_unknowns(FiniteElements& result) const {
+    const Mesh& mesh = domain_.forward_mesh;
+    std::vector<int> unknown_of_vertex(mesh.vertices.size());
+    std::vector<dealii::types::global_dof_index> indices(element_.n_dofs_per_cell());
+    for (const auto& cell : dofs_.active_cell_iterators()) {
+      cell->get_dof_indices(indices);
+      std::copy(indices.begin(), indices.end(), result.unknowns.col(cell->index()).begin());
+      for (const unsigned corner : cell->vertex_indices()) {
+        unknown_of_vertex[cell->vertex_index(corner)] = indices[corner];
+      }
+    }
+    const std::vector<int> numbers =
+        fill_reducing_numbers(result.unknowns, mesh.corners_per_cell, result.n_unknowns);
+    result.unknowns = result.unknowns.unaryExpr([&](int unknown) { return numbers[unknown]; });
+    for (int electrode = 0; electrode < std::ssize(domain_.electrode_vertices); ++electrode) {
+      result.electrodes.emplace_back(
+          numbers[unknown_of_vertex[domain_.electrode_vertices[electrode]]], electrode, 1.0);
+    }
+  }
+
+  void integrate_cells(Index begin, Index end, FiniteElements& result) const {
+    // On tetrahedra only gradients are multiplied, which need a lower order.
+    const bool is_lower = dim == 3 && domain_.forward_mesh.is_simplicial();
+    dealii::FEValues<dim> values(
+        mapping(), element_,
+        element_.reference_cell().template get_gauss_type_quadrature<dim>(element_.degree +
+                                                                          (is_lower ? 0 : 1)),
+        dealii::update_values | dealii::update_JxW_values | dealii::update_gradients);
+    for (Index index = begin; index < end; ++index) {
+      values.reinit(typename dealii::Triangulation<dim>::cell_iterator(&triangulation_, 0, index));
+      integrate_stiffness(values, result.stiffness.col(index).data());
+      if (dim == 2) {
+        integrate_mass(values, result.mass.col(index).data());
+      }
+    }
+  }
+
+  /// Those under electrodes, and those on the far boundary.
+  void add_faces(FiniteElements& result) const {
+    const dealii::ReferenceCell face_shape = element_.reference_cell().face_reference_cell(0);
+    dealii::FEFaceValues<dim> values(
+        mapping(), element_, face_shape.get_gauss_type_quadrature<dim - 1>(element_.degree + 1),
+        dealii::update_values | dealii::update_JxW_values | dealii::update_normal_vectors);
+    const int n = element_.n_dofs_per_cell();
+    result.contacts.resize(domain_.contacts.size());
+    for (const auto& cell : dofs_.active_cell_iterators()) {
+      for (const unsigned face : cell->face_indices()) {
+        if (!cell->at_boundary(face)) {
+          continue;
+        }
+        const Position centre = position_of<dim>(cell->face(face)->center());
+        const int electrode = domain_.contacts.electrode_at(centre);
+        if (electrode < 0 && !(domain_.is_far && domain_.is_far(centre))) {
+          continue;
+        }
+        values.reinit(cell, face);
         Vector mass(n * n);
-        integrate_mass(face_values, mass.data());
+        integrate_mass(values, mass.data());
         if (electrode >= 0) {
-          add_face(mass.reshaped(n, n), result.unknowns.col(index), result.contacts[electrode]);
+          add_face(mass.reshaped(n, n), result.unknowns.col(cell->index()),
+                   result.contacts[electrode]);
         } else {
           result.far_faces.push_back(
-              {index, centre, position_of<dim>(face_values.normal_vector(0)), mass});
+              {cell->index(), centre, position_of<dim>(values.normal_vector(0)), mass});
         }
       }
     }
   }
-  for (int electrode = 0; electrode < std::ssize(domain.electrode_vertices); ++electrode) {
-    result.electrodes.emplace_back(unknown_of_vertex[domain.electrode_vertices[electrode]],
-                                   electrode, 1.0);
-  }
-  add_electrode_points(domain, element, result);
-  return result;
-}
+
+  const Domain& domain_;
+  const dealii::FiniteElement<dim>& element_;
+  dealii::Triangulation<dim> triangulation_;
+  dealii::DoFHandler<dim> dofs_;
+};
 
 template <int dim>
 FiniteElements compute(const Domain& domain, int degree) {
   return domain.forward_mesh.is_simplicial()
-             ? compute<dim>(domain, dealii::FE_SimplexP<dim>(degree))
-             : compute<dim>(domain, dealii::FE_Q<dim>(degree));
+             ? Elements<dim>(domain, dealii::FE_SimplexP<dim>(degree)).compute()
+             : Elements<dim>(domain, dealii::FE_Q<dim>(degree)).compute();
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ struct FiniteElements {
   };
 
   int n_unknowns = 0;
-  Eigen::MatrixXi unknowns;  // a column for each cell
+  Eigen::MatrixXi unknowns;  // a column for each cell, in an order of elimination
   Matrix stiffness;
   Matrix mass;
   std::vector<FarFace> far_faces;

@@ -7,67 +7,11 @@
 #include "ohmlens/forward/ranks.h"
 
 namespace ohmlens {
-namespace {
-
-/// Calls visit(row unknown, column unknown) for each patch entry in turn.
-template <class Visit>
-void for_each_coupling(const Discretization& patches, const Visit& visit) {
-  for (std::size_t row = 0; row < patches.row_unknown.size(); ++row) {
-    for (int entry = patches.first_entry[row]; entry < patches.first_entry[row + 1]; ++entry) {
-      visit(patches.row_unknown[row], patches.row_unknown[patches.entry_row[entry]]);
-    }
-  }
-}
-
-SparseMatrix upper_pattern(const Discretization& patches) {
-  std::vector<std::vector<int>> columns(patches.n_unknowns);
-  for_each_coupling(patches, [&](int column, int row) {
-    if (row <= column) {
-      columns[column].push_back(row);
-    }
-  });
-  Index count = 0;
-  for (std::vector<int>& rows : columns) {
-    std::ranges::sort(rows);
-    rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
-    count += std::ssize(rows);
-  }
-  SparseMatrix upper(patches.n_unknowns, patches.n_unknowns);
-  upper.reserve(count);
-  for (int column = 0; column < patches.n_unknowns; ++column) {
-    upper.startVec(column);
-    std::ranges::for_each(columns[column], [&](int row) { upper.insertBack(row, column) = 1; });
-  }
-  upper.finalize();
-  return upper;
-}
-
-Discretization in_elimination_order(Discretization patches) {
-  const std::vector<int> numbers = fill_reducing_numbers(upper_pattern(patches));
-  for (int& unknown : patches.row_unknown) {
-    unknown = numbers[unknown];
-  }
-  const Eigen::PermutationMatrix<Eigen::Dynamic> renumbering(
-      Eigen::Map<const Eigen::VectorXi>(numbers.data(), patches.n_unknowns));
-  patches.electrodes = renumbering * patches.electrodes;
-  return patches;
-}
-
-}  // namespace
 
 ForwardModel::ForwardModel(Discretization discretization, const SolverOptions& options)
-    : discretization_(in_elimination_order(std::move(discretization))),
-      upper_(upper_pattern(discretization_)) {
-  const int* rows = upper_.innerIndexPtr();
-  const int* first = upper_.outerIndexPtr();
-  places_.reserve(discretization_.entry_row.size());
-  for_each_coupling(discretization_, [&](int row, int column) {
-    places_.push_back(row > column
-                          ? upper_.nonZeros()
-                          : std::lower_bound(rows + first[column], rows + first[column + 1], row) -
-                                rows);
-  });
-  analysis_ = std::make_unique<CholeskyAnalysis>(upper_);
+    : discretization_(std::move(discretization)),
+      pattern_(pattern_of(discretization_)),
+      analysis_(pattern_.lower) {
   using enum SolverKind;
   const auto fits = [&](SolverKind kind) { return bytes_of(kind) <= options.max_bytes; };
   kind_ = options.kind.value_or(fits(direct) || bytes_of(direct) < bytes_of(hypre) ? direct
@@ -77,26 +21,26 @@ ForwardModel::ForwardModel(Discretization discretization, const SolverOptions& o
 
 double ForwardModel::bytes_of(SolverKind kind) const {
   const Index n_wavenumbers = discretization_.n_wavenumbers();
-  const double matrix = 24.0 * upper_.nonZeros();
+  const double matrix = 24.0 * pattern_.lower.nonZeros();
   if (kind == SolverKind::direct) {
-    return analysis_->factor_bytes() * std::ceil(1.0 * n_wavenumbers / n_ranks());
+    return analysis_.factor_bytes() * std::ceil(1.0 * n_wavenumbers / n_ranks());
   }
   const double shared =
-      kind == SolverKind::mumps ? 14 * analysis_->factor_entries() + matrix : 3 * matrix;
+      kind == SolverKind::mumps ? 14 * analysis_.factor_entries() + matrix : 3 * matrix;
   return 3 * matrix + n_wavenumbers * shared / n_ranks();
 }
 
 std::unique_ptr<LinearSolver> ForwardModel::solver(Index k, const Vector& conductivity) const {
   const Discretization& patches = discretization_;
-  Vector values = Vector::Zero(upper_.nonZeros() + 1);
+  Vector values = Vector::Zero(pattern_.lower.nonZeros() + 1);
   for (Index p = 0; p < patches.n_parameters(); ++p) {
     const int end = patches.first_entry[patches.first_row[p + 1]];
     for (int entry = patches.first_entry[patches.first_row[p]]; entry < end; ++entry) {
-      values[places_[entry]] += conductivity[p] * patches.entry_values(entry, k);
+      values[pattern_.places[entry]] += conductivity[p] * patches.entry_values(entry, k);
     }
   }
-  return kind_ == SolverKind::direct ? analysis_->factorize(values, counts_)
-                                     : petsc_solver(kind_, upper_, values, counts_);
+  return kind_ == SolverKind::direct ? analysis_.factorize(values, counts_)
+                                     : petsc_solver(kind_, pattern_.lower, values, counts_);
 }
 
 Matrix ForwardModel::electrode_potentials(const Fields& fields) const {
@@ -140,6 +84,39 @@ Fields System::fields(const SparseMatrix& currents) const {
   return solve(currents.cols(), [&](Index, Block& block) { block.matrix() += loads; });
 }
 
+std::pair<Index, Index> System::own_sources(Index k, Index n_sources) const {
+  const Index count = std::ssize(solvers_);
+  const Index n_sharers = is_shared_out() ? (n_ranks() - k + count - 1) / count : 1;
+  if (n_sharers <= 1) {
+    return {0, n_sources};
+  }
+  const Index first = n_sources * (rank() / count) / n_sharers;
+  return {first, n_sources * (rank() / count + 1) / n_sharers - first};
+}
+
+Matrix System::potentials(const SparseMatrix& currents) const {
+  const Discretization& patches = model_.discretization();
+  const std::size_t before = model_.counts().solves;
+  std::vector<Matrix> terms(solvers_.size());
+  for_each_wavenumber([&](Index k) {
+    terms[k].setZero(patches.electrodes.cols(), currents.cols());
+    if (solvers_[k]) {
+      const auto [first, count] = own_sources(k, currents.cols());
+      terms[k].middleCols(first, count) =
+          patches.weights[k] *
+          solvers_[k]->potentials(patches.electrodes, currents.middleCols(first, count));
+    }
+  });
+  for (std::size_t k = 1; k < terms.size(); ++k) {
+    terms[0] += terms[k];
+  }
+  if (is_shared_out()) {
+    sum_over_ranks({terms[0].data(), static_cast<std::size_t>(terms[0].size())});
+  }
+  model_.counts().solves = before + solvers_.size() * currents.cols();  // of all ranks
+  return std::move(terms[0]);
+}
+
 Fields System::solve(Index n_sources, const std::function<void(Index, Block&)>& load) const {
   Fields fields(solvers_.size());
   const Index count = std::ssize(solvers_);
@@ -151,14 +128,12 @@ Fields System::solve(Index n_sources, const std::function<void(Index, Block&)>& 
       return;
     }
     load(k, block);
-    const Index n_sharers =
-        is_shared_out() ? std::max<Index>(1, (n_ranks() - k + count - 1) / count) : 1;
-    if (n_sharers == 1) {
+    const auto [first, n_own] = own_sources(k, n_sources);
+    if (n_own == n_sources) {
       solvers_[k]->solve(block);
       return;
     }
-    const Index first = n_sources * (rank() / count) / n_sharers;
-    Block own(n_unknowns, n_sources * (rank() / count + 1) / n_sharers - first);
+    Block own(n_unknowns, n_own);
     own.matrix() = block.matrix().middleCols(first, own.columns());
     solvers_[k]->solve(own);
     block.matrix().setZero();

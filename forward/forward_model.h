@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "ohmlens/forward/cholesky.h"
-#include "ohmlens/forward/discretization.h"
+#include "ohmlens/forward/patch_pattern.h"
 
 namespace ohmlens {
 
@@ -12,7 +12,7 @@ namespace ohmlens {
 using Fields = std::vector<Block>;
 
 struct SolverOptions {
-  /// If none: CHOLMOD where its factors fit, else MUMPS where they fit when shared, else hypre.
+  /// If none: Cholesky where its factors fit, else MUMPS where they fit when shared, else hypre.
   std::optional<SolverKind> kind = SolverKind::direct;
   double max_bytes = infinity;  // on each rank
 };
@@ -22,7 +22,6 @@ class ForwardModel {
  public:
   explicit ForwardModel(Discretization discretization, const SolverOptions& options = {});
 
-  /// With the unknowns numbered in the order of elimination.
   const Discretization& discretization() const { return discretization_; }
   SolveCounts& counts() const { return counts_; }
   SolverKind solver_kind() const { return kind_; }
@@ -37,10 +36,8 @@ class ForwardModel {
   double bytes_of(SolverKind kind) const;
 
   Discretization discretization_;
-  SparseMatrix upper_;  // the pattern
-  std::vector<int>
-      places_;  // of each patch entry in the upper triangle; below it, one past the end
-  std::unique_ptr<CholeskyAnalysis> analysis_;
+  PatchPattern pattern_;
+  CholeskyAnalysis analysis_;
   SolverKind kind_;
   mutable SolveCounts counts_;
 };
@@ -58,12 +55,16 @@ class System {
   const Vector& conductivity() const { return conductivity_; }
   /// For current patterns, electrodes x sources.
   Fields fields(const SparseMatrix& currents) const;
+  /// The same at the electrodes alone: electrodes x sources, summed over the wavenumbers.
+  Matrix potentials(const SparseMatrix& currents) const;
   /// For the right-hand sides that load(k, block) adds to a block of zeros.
   Fields solve(Index n_sources, const std::function<void(Index, Block&)>& load) const;
 
  private:
   void for_each_wavenumber(const std::function<void(Index)>& task) const;
   bool is_shared_out() const;
+  /// The first and the count of the sources that this rank solves for at a wavenumber.
+  std::pair<Index, Index> own_sources(Index k, Index n_sources) const;
 
   const ForwardModel& model_;
   Vector conductivity_;

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <functional>
 #include <span>
 
 #include "ohmlens/base/types.h"
@@ -16,9 +17,7 @@ class Block {
 
   Block() = default;
   /// All zero.
-  Block(Index rows, Index columns)
-      : values_(RowMatrix::Zero(rows, (columns + alignment - 1) / alignment * alignment)),
-        columns_(columns) {}
+  Block(Index rows, Index columns);
 
   Index columns() const { return columns_; }
   Index padded_columns() const { return values_.cols(); }
@@ -51,7 +50,7 @@ struct Tally {
 };
 
 enum class SolverKind {
-  direct,  // CHOLMOD, with a whole matrix on one rank
+  direct,  // Cholesky, with a whole matrix on one rank
   mumps,
   hypre,
   ml
@@ -68,11 +67,22 @@ class LinearSolver {
     solve_in_place(block);
   }
 
+  /// E' A^-1 E currents, where E holds the electrodes' loads. It costs less than whole fields.
+  Matrix potentials(const SparseMatrix& electrodes, const SparseMatrix& currents) const {
+    counts_.solves += currents.cols();
+    return electrode_potentials(electrodes, currents);
+  }
+
  protected:
   explicit LinearSolver(SolveCounts& counts) : counts_(counts) { ++counts.factorizations; }
 
+  static Matrix read_in_blocks(const SparseMatrix& electrodes, const SparseMatrix& currents,
+                               const std::function<void(Block&)>& solve);
+
  private:
   virtual void solve_in_place(Block& block) const = 0;
+  virtual Matrix electrode_potentials(const SparseMatrix& electrodes,
+                                      const SparseMatrix& currents) const;
 
   SolveCounts& counts_;
 };

@@ -52,18 +52,18 @@ struct Owned {
 
 class PetscSolver : public LinearSolver {
  public:
-  PetscSolver(SolverKind kind, const SparseMatrix& upper, const Vector& values, SolveCounts& counts,
+  PetscSolver(SolverKind kind, const SparseMatrix& lower, const Vector& values, SolveCounts& counts,
               int max_iterations)
       : LinearSolver(counts),
         is_direct_(kind == SolverKind::mumps),
-        first_(upper.rows() * rank() / n_ranks()),
-        size_(upper.rows() * (rank() + 1) / n_ranks() - first_) {
+        first_(lower.rows() * rank() / n_ranks()),
+        size_(lower.rows() * (rank() + 1) / n_ranks() - first_) {
     start_petsc();
-    const Eigen::Map<const SparseMatrix> triangle(upper.rows(), upper.cols(), upper.nonZeros(),
-                                                  upper.outerIndexPtr(), upper.innerIndexPtr(),
+    const Eigen::Map<const SparseMatrix> triangle(lower.rows(), lower.cols(), lower.nonZeros(),
+                                                  lower.outerIndexPtr(), lower.innerIndexPtr(),
                                                   values.data());
     // The columns of a symmetric matrix are its rows; transposing sorts their entries.
-    const SparseMatrix whole = SparseMatrix(triangle.selfadjointView<Eigen::Upper>()).transpose();
+    const SparseMatrix whole = SparseMatrix(triangle.selfadjointView<Eigen::Lower>()).transpose();
     const SparseMatrix own = whole.middleCols(first_, size_);
     const auto n = static_cast<PetscInt>(size_);
     check_petsc(MatCreate(PETSC_COMM_WORLD, &matrix_.handle));
@@ -149,10 +149,10 @@ class PetscSolver : public LinearSolver {
 
 }  // namespace
 
-std::unique_ptr<LinearSolver> petsc_solver(SolverKind kind, const SparseMatrix& upper,
+std::unique_ptr<LinearSolver> petsc_solver(SolverKind kind, const SparseMatrix& lower,
                                            const Vector& values, SolveCounts& counts,
                                            int max_iterations) {
-  return std::make_unique<PetscSolver>(kind, upper, values, counts, max_iterations);
+  return std::make_unique<PetscSolver>(kind, lower, values, counts, max_iterations);
 }
 
 }  // namespace ohmlens

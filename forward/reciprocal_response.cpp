@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "ohmlens/base/compact_matrix.h"
+#include "ohmlens/base/memory.h"
 #include "ohmlens/base/parallel.h"
 #include "ohmlens/forward/block_jacobian.h"
 #include "ohmlens/forward/factored_jacobian.h"
@@ -183,6 +184,7 @@ class ReciprocalResponse : public Response {
 
   CompactMatrix dense(const Tiling& tiling) const {
     CompactMatrix::Storage entries(tiling.readings.rows(), patches_.n_parameters());
+    prefer_huge_pages(entries);
     parallel_ranges(entries.cols(), parameters_per_task, [&](Index begin, Index end) {
       entries.middleCols(begin, end - begin) =
           form_run(patches_, begin / parameters_per_task, fields_, tiling).cast<float>();

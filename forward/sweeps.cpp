@@ -11,157 +11,144 @@
 namespace ohmlens {
 namespace {
 
-/// Solves L D L' x = b for `width` groups of lanes, in rows that lie `stride` groups apart. Each
-/// column of L starts with its entry of D.
-template <int width>
-void sweep(const cholmod_factor& factor, Lanes* block, Index stride) {
-  const auto* first = static_cast<const int*>(factor.p);
-  const auto* count = static_cast<const int*>(factor.nz);
-  const auto* rows = static_cast<const int*>(factor.i);
-  const auto* values = static_cast<const double*>(factor.x);
-  const auto n = static_cast<Index>(factor.n);
-  std::array<Lanes, width> x;
-  for (Index j = 0; j < n; ++j) {
-    // Point sources leave zeros everywhere but on their ancestors in the elimination tree.
-    auto nonzero = Lanes{} != Lanes{};
-    for (int lane = 0; lane < width; ++lane) {
-      x[lane] = block[j * stride + lane];
-      nonzero |= x[lane] != Lanes{};
-    }
-    if ((nonzero[0] | nonzero[1] | nonzero[2] | nonzero[3]) == 0) {
-      continue;
-    }
-    for (int entry = first[j] + 1, end = first[j] + count[j]; entry < end; ++entry) {
-      Lanes* row = block + rows[entry] * stride;
-      const double value = values[entry];
-      for (int lane = 0; lane < width; ++lane) {
-        row[lane] -= value * x[lane];
-      }
-    }
-  }
-  for (Index j = n - 1; j >= 0; --j) {
-    const double inverse_pivot = 1 / values[first[j]];
-    for (int lane = 0; lane < width; ++lane) {
-      x[lane] = inverse_pivot * block[j * stride + lane];
-    }
-    for (int entry = first[j] + count[j] - 1; entry > first[j]; --entry) {
-      const Lanes* row = block + rows[entry] * stride;
-      for (int lane = 0; lane < width; ++lane) {
-        x[lane] -= values[entry] * row[lane];
-      }
-    }
-    for (int lane = 0; lane < width; ++lane) {
-      block[j * stride + lane] = x[lane];
-    }
-  }
-}
+constexpr int least_dense_width = 32;  // of a panel that is swept by BLAS
+constexpr int max_groups = 12;         // of lanes at a time: 12 of the 16 AVX2 registers
+constexpr Index max_lines_per_strip = 16;
 
-constexpr Index max_strip_lines = 6;  // 48 columns: 12 of the 16 AVX2 registers
-
-OHMLENS_SIMD_KERNEL void sweep_strip(const cholmod_factor& factor, Lanes* block, Index stride,
-                                     Index n_lines) {
-  switch (n_lines) {
-    case 1:
-      return sweep<2>(factor, block, stride);
-    case 2:
-      return sweep<4>(factor, block, stride);
-    case 3:
-      return sweep<6>(factor, block, stride);
-    case 4:
-      return sweep<8>(factor, block, stride);
-    case 5:
-      return sweep<10>(factor, block, stride);
-    default:
-      return sweep<12>(factor, block, stride);
-  }
-}
-
-/// A run of columns of L with one pattern, stored as a dense block by columns.
-struct Supernode {
-  Supernode(const cholmod_factor& factor, std::size_t index) {
-    const auto at = [&](const void* list, std::size_t shift) {
-      return static_cast<const int*>(list)[index + shift];
-    };
-    first = at(factor.super, 0);
-    width = at(factor.super, 1) - first;
-    height = at(factor.pi, 1) - at(factor.pi, 0);
-    rows_below = {static_cast<const int*>(factor.s) + at(factor.pi, 0) + width,
-                  static_cast<std::size_t>(height - width)};
-    values = static_cast<const double*>(factor.x) + at(factor.px, 0);
-  }
-
-  int first;
-  int width;
-  int height;
-  std::span<const int> rows_below;
+/// One panel against some columns of the block. To BLAS, rows of the block are columns, so it
+/// solves X L' = B and then X L = B.
+struct PanelSweep {
+  const Panel& panel;
+  const int* rows;
   const double* values;
+  double* strip;
+  int stride;
+  int count;  // of columns
+
+  double* row(int i) const { return strip + Index{rows[i]} * stride; }
+  const double* column(int j) const { return values + Index{j} * panel.height; }
+
+  /// Point sources leave zeros everywhere but on their ancestors in the elimination tree.
+  bool is_zero(int offset, int n_groups) const {
+    auto nonzero = Lanes{} != Lanes{};
+    for (int j = 0; j < panel.width; ++j) {
+      for (int group = 0; group < n_groups; ++group) {
+        nonzero |= as_lanes(row(j) + offset)[group] != Lanes{};
+      }
+    }
+    return (nonzero[0] | nonzero[1] | nonzero[2] | nonzero[3]) == 0;
+  }
+
+  template <int n_groups>
+  void down(int offset) const {
+    if (is_zero(offset, n_groups)) {
+      return;
+    }
+    std::array<Lanes, n_groups> x;
+    for (int j = 0, height = panel.height; j < panel.width; ++j) {
+      const double* entries = column(j);
+      const double inverse_pivot = 1 / entries[j];
+      for (int group = 0; group < n_groups; ++group) {
+        x[group] = as_lanes(row(j) + offset)[group] *= inverse_pivot;
+      }
+      for (int i = j + 1; i < height; ++i) {
+        Lanes* below = as_lanes(row(i) + offset);
+        const double entry = entries[i];
+        for (int group = 0; group < n_groups; ++group) {
+          below[group] -= entry * x[group];
+        }
+      }
+    }
+  }
+
+  template <int n_groups>
+  void up(int offset) const {
+    std::array<Lanes, n_groups> x;
+    for (int j = panel.width - 1; j >= 0; --j) {
+      const double* entries = column(j);
+      const double inverse_pivot = 1 / entries[j];
+      for (int group = 0; group < n_groups; ++group) {
+        x[group] = as_lanes(row(j) + offset)[group];
+      }
+      for (int i = panel.height - 1; i > j; --i) {
+        const Lanes* below = as_lanes(row(i) + offset);
+        for (int group = 0; group < n_groups; ++group) {
+          x[group] -= entries[i] * below[group];
+        }
+      }
+      for (int group = 0; group < n_groups; ++group) {
+        as_lanes(row(j) + offset)[group] = inverse_pivot * x[group];
+      }
+    }
+  }
+
+  /// Covers the columns from `offset` with the widest kernels that fit.
+  template <bool is_down, int n_groups = max_groups>
+  void by_lanes(int offset = 0) const {
+    constexpr int width = n_groups * n_lanes;
+    for (; count - offset >= width; offset += width) {
+      is_down ? down<n_groups>(offset) : up<n_groups>(offset);
+    }
+    if constexpr (n_groups > 2) {
+      by_lanes<is_down, n_groups - 2>(offset);
+    }
+  }
+
+  void dense_down(Block& below) const {
+    if (is_zero(0, count / n_lanes)) {
+      return;
+    }
+    cblas_dtrsm(CblasColMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, count, panel.width,
+                1, values, panel.height, row(0), stride);
+    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, count, panel.height - panel.width,
+                panel.width, 1, row(0), stride, values + panel.width, panel.height, 0, below.row(0),
+                count);
+    for (int i = panel.width; i < panel.height; ++i) {
+      for (int group = 0; group < count / n_lanes; ++group) {
+        as_lanes(row(i))[group] -= as_lanes(below.row(i - panel.width))[group];
+      }
+    }
+  }
+
+  void dense_up(Block& below) const {
+    for (int i = panel.width; i < panel.height; ++i) {
+      std::copy_n(row(i), count, below.row(i - panel.width));
+    }
+    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, count, panel.width,
+                panel.height - panel.width, -1, below.row(0), count, values + panel.width,
+                panel.height, 1, row(0), stride);
+    cblas_dtrsm(CblasColMajor, CblasRight, CblasLower, CblasNoTrans, CblasNonUnit, count,
+                panel.width, 1, values, panel.height, row(0), stride);
+  }
 };
 
-/// For `count` columns of the block from `offset`. To BLAS, rows of the block are columns, so it
-/// solves X L' = B and then X L = B.
-OHMLENS_SIMD_KERNEL void sweep_supernode_strip(const cholmod_factor& factor, Block& block,
-                                               Index offset, int count) {
-  const auto stride = static_cast<int>(block.padded_columns());
-  const auto lanes = [&](Index row) { return as_lanes(block.row(row) + offset); };
-  Block below(static_cast<Index>(factor.maxesize) + 1, count);
-  for (std::size_t index = 0; index < factor.nsuper; ++index) {
-    const Supernode node(factor, index);
-    auto nonzero = Lanes{} != Lanes{};
-    for (int row = node.first; row < node.first + node.width; ++row) {
-      for (int lane = 0; lane < count / n_lanes; ++lane) {
-        nonzero |= lanes(row)[lane] != Lanes{};
-      }
-    }
-    if ((nonzero[0] | nonzero[1] | nonzero[2] | nonzero[3]) == 0) {
-      continue;
-    }
-    double* x = block.row(node.first) + offset;
-    cblas_dtrsm(CblasColMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit, count, node.width,
-                1, node.values, node.height, x, stride);
-    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, count, node.height - node.width,
-                node.width, 1, x, stride, node.values + node.width, node.height, 0, below.row(0),
-                count);
-    for (std::size_t i = 0; i < node.rows_below.size(); ++i) {
-      for (int lane = 0; lane < count / n_lanes; ++lane) {
-        lanes(node.rows_below[i])[lane] -= as_lanes(below.row(i))[lane];
-      }
-    }
+OHMLENS_SIMD_KERNEL void sweep_strip(const Panels& panels, const double* factor, double* strip,
+                                     int stride, int count) {
+  const std::vector<Panel>& all = panels.all();
+  Block below(std::ranges::max(all, {}, &Panel::height).height, count);
+  const auto of = [&](const Panel& panel) {
+    return PanelSweep{panel, panels.rows_of(panel).data(), factor + panel.values, strip, stride,
+                      count};
+  };
+  for (const Panel& panel : all) {
+    panel.width < least_dense_width ? of(panel).by_lanes<true>() : of(panel).dense_down(below);
   }
-  for (std::size_t index = factor.nsuper; index-- > 0;) {
-    const Supernode node(factor, index);
-    for (std::size_t i = 0; i < node.rows_below.size(); ++i) {
-      std::copy_n(block.row(node.rows_below[i]) + offset, count, below.row(i));
-    }
-    double* x = block.row(node.first) + offset;
-    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, count, node.width,
-                node.height - node.width, -1, below.row(0), count, node.values + node.width,
-                node.height, 1, x, stride);
-    cblas_dtrsm(CblasColMajor, CblasRight, CblasLower, CblasNoTrans, CblasNonUnit, count,
-                node.width, 1, node.values, node.height, x, stride);
+  for (std::size_t i = all.size(); i-- > 0;) {
+    all[i].width < least_dense_width ? of(all[i]).by_lanes<false>() : of(all[i]).dense_up(below);
   }
 }
 
 }  // namespace
 
-void sweep_columns(const cholmod_factor& factor, Block& block) {
+void sweep(const Panels& panels, const Vector& factor, Block& block) {
   const Index n_lines = block.padded_columns() / Block::alignment;
-  const Index n_strips = (n_lines + max_strip_lines - 1) / max_strip_lines;
-  parallel_for(n_strips, [&](Index strip) {
-    const Index begin = n_lines * strip / n_strips;
-    const Index end = n_lines * (strip + 1) / n_strips;
-    sweep_strip(factor, as_lanes(block.row(0) + begin * Block::alignment),
-                block.padded_columns() / n_lanes, end - begin);
-  });
-}
-
-void sweep_supernodes(const cholmod_factor& factor, Block& block) {
-  constexpr Index lines_per_pair = 32;  // of strips; an even number of them suits two cores
-  const Index n_lines = block.padded_columns() / Block::alignment;
-  const Index n_strips = std::min(n_lines, 2 * ((n_lines + lines_per_pair - 1) / lines_per_pair));
+  const Index n_pairs = (n_lines + 2 * max_lines_per_strip - 1) / (2 * max_lines_per_strip);
+  const Index n_strips = std::min(n_lines, 2 * n_pairs);  // an even number suits two cores
   parallel_for(n_strips, [&](Index strip) {
     const Index begin = n_lines * strip / n_strips * Block::alignment;
     const Index end = n_lines * (strip + 1) / n_strips * Block::alignment;
-    sweep_supernode_strip(factor, block, begin, static_cast<int>(end - begin));
+    sweep_strip(panels, factor.data(), block.row(0) + begin,
+                static_cast<int>(block.padded_columns()), static_cast<int>(end - begin));
   });
 }
 

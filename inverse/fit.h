@@ -13,7 +13,9 @@ struct FitStopping {
   double target_chi2 = 1;
   int max_iterations = 60;
   // Of gauss_newton.
-  double tolerance = 0.05;        // of chi2 about its target
+  double aim = 1;           // a share of the target, for as far as the evidence allows
+  double tolerance = 0.05;  // of chi2 beyond the range from the aim to the target
+  double max_scatter = 1;   // a multiple of the target that counts as met, if the rest is noise
   double least_reduction = 0.05;  // the share of the misfit below which no step aims
 };
 

@@ -84,7 +84,8 @@ class Descent : DescentState {
   void sharpen() {
     const Vector before = x;
     std::optional<FitIteration> step =
-        advance(current_->value() * std::max(1.0, stopping_.target_chi2 / current_->chi2()));
+        advance(current_->value() *
+                std::max(1.0, stopping_.aim * stopping_.target_chi2 / current_->chi2()));
     if (++n_steps == max_sharpening_steps ||
         (x - before).norm() < settled_edges * (x - start_).norm()) {
       enter(Phase::sharp);
@@ -127,8 +128,11 @@ class Descent : DescentState {
     while (true) {
       const double chi2 = current_->chi2();
       const double ratio = chi2 / stopping_.target_chi2;
-      if (std::abs(ratio - 1) <= stopping_.tolerance) {
+      if (ratio <= 1 + stopping_.tolerance && ratio >= stopping_.aim - stopping_.tolerance) {
         return {Status::converged, "the readings are fitted to their errors"};
+      }
+      if (ratio > 1 && ratio <= stopping_.max_scatter && at_noise_level && was_linear_) {
+        return {Status::converged, "the readings are fitted to their scatter"};
       }
       if (ratio < 1 && x == start_) {
         return {Status::converged, "the start model already fits the readings"};
@@ -142,7 +146,7 @@ class Descent : DescentState {
       // Far from the target, the two scales of the misfit have no fixed ratio.
       const double before = current_->value();
       std::optional<FitIteration> step =
-          advance(ratio < 3 ? before / ratio : stopping_.target_chi2);
+          advance(ratio < 3 ? before / ratio : stopping_.target_chi2, stopping_.aim);
       if (!step) {
         return stalled();
       }
@@ -257,10 +261,11 @@ class Descent : DescentState {
                     std::sqrt(ratio))};
   }
 
-  /// One step towards a misfit of `goal`; none if the line search fails.
-  std::optional<FitIteration> advance(double goal) {
+  /// One step towards a misfit of `goal`, and on to that share of it as far as the evidence allows.
+  /// None if the line search fails.
+  std::optional<FitIteration> advance(double goal, double share = 1) {
     const double value = current_->value();
-    const StepGoal aim{std::max(goal, stopping_.least_reduction * value), least_weight,
+    const StepGoal aim{std::max(share * goal, stopping_.least_reduction * value), least_weight,
                        misfit_.n_used(), stopping_.target_chi2};
     const bool is_sharp = phase >= Phase::sharpening;
     std::optional<Smoothness> variation;
@@ -272,7 +277,7 @@ class Descent : DescentState {
       step = regularized_step(*current_, is_sharp ? *variation : smoothness_, x - start_, aim);
     }
     const Smoothness& penalty = is_sharp ? *variation : smoothness_;
-    at_noise_level = step.at_noise_level;
+    at_noise_level = step.at_noise_level && step.predicted_misfit > goal;
 
     std::unique_ptr<MisfitEvaluation> trial;
     const auto objective_at = [&](double length) {
@@ -300,6 +305,7 @@ class Descent : DescentState {
     least_weight = step.weight * (*length < 1 ? 0.2 / *length : weight_reduction);
     x += *length * step.direction;
     current_ = std::move(trial);
+    was_linear_ = current_->value() < 1.1 * step.predicted_misfit;
     ++iterations;
     return FitIteration{
         .weight = step.weight, .step_length = *length, .cg_iterations = step.cg_iterations};
@@ -314,6 +320,7 @@ class Descent : DescentState {
   const std::function<void(const DescentState&)>& keep_;
   std::unique_ptr<MisfitEvaluation> current_;
   Control control_ = Control::proceed;
+  bool was_linear_ = false;  // the last step
 };
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include <Eigen/SparseCholesky>
 
-#include "ohmlens/forward/cholesky.h"
+#include "ohmlens/forward/symbolic.h"
 
 namespace ohmlens {
 
@@ -13,7 +13,7 @@ struct CholmodOrdering {
   using PermutationType = Eigen::PermutationMatrix<Eigen::Dynamic, Eigen::Dynamic, int>;
 
   void operator()(const SparseMatrix& matrix, PermutationType& order) const {
-    const std::vector<int> numbers = fill_reducing_numbers(matrix.triangularView<Eigen::Upper>());
+    const std::vector<int> numbers = fill_reducing_numbers(matrix.triangularView<Eigen::Lower>());
     order =
         PermutationType(Eigen::Map<const Eigen::VectorXi>(numbers.data(), matrix.rows())).inverse();
   }

@@ -18,15 +18,7 @@ std::vector<double> column_levels(const Site& site, double step) {
       fixed.push_back(z);
     }
   }
-  std::ranges::sort(fixed);
-  std::vector<double> levels{fixed[0]};
-  for (std::size_t i = 1; i < fixed.size(); ++i) {
-    const double n_steps = std::ceil((fixed[i] - fixed[i - 1]) / step - 1e-6);
-    for (int count = 1; count <= n_steps; ++count) {
-      levels.push_back(std::lerp(fixed[i - 1], fixed[i], count / n_steps));
-    }
-  }
-  return levels;
+  return subdivided(fixed, step);
 }
 
 }  // namespace

@@ -30,20 +30,19 @@ std::vector<double> cut_bodies(Domain& domain, const Site& site, const Ground& g
   const bool is_volume = mesh.dimension == 3;
   const double least_size = 0.02 * std::pow(spacing, 3);
   // A cut passes a corner of a body on a chord, so cells that a boundary crosses are made smaller.
-  for (int pass = 0; pass < (is_volume ? 2 : 4); ++pass) {
-    bisect(mesh, domain.parameter_of_cell, [&](int cell) {
-      if (is_volume && (domain.parameter_of_cell[cell] >= domain.n_model_cells ||
-                        mesh.size(cell) < least_size)) {
-        return false;
-      }
-      const Position centre = mesh.centre(cell);
-      const double middle = at(centre);
-      return std::ranges::any_of(mesh.cell(cell), [&](int vertex) {
-        return std::abs(std::log(at(0.001 * centre + 0.999 * mesh.vertices[vertex]) / middle)) >
-               (is_volume ? 0.7 : 0.05);
-      });
+  const auto is_crossed = [&](int cell) {
+    if (is_volume &&
+        (domain.parameter_of_cell[cell] >= domain.n_model_cells || mesh.size(cell) < least_size)) {
+      return false;
+    }
+    const Position centre = mesh.centre(cell);
+    const double middle = at(centre);
+    return std::ranges::any_of(mesh.cell(cell), [&](int vertex) {
+      return std::abs(std::log(at(0.001 * centre + 0.999 * mesh.vertices[vertex]) / middle)) >
+             (is_volume ? 0.7 : 0.05);
     });
-  }
+  };
+  bisect_while(mesh, domain.parameter_of_cell, is_crossed, is_volume ? 2 : 4);
   cut_along_jumps(mesh, domain.parameter_of_cell, at);
   std::vector<double> conductivities(mesh.n_cells());
   for (int cell = 0; cell < mesh.n_cells(); ++cell) {

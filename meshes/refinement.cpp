@@ -3,6 +3,7 @@
 #include <boost/container_hash/hash.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <optional>
 #include <unordered_map>
@@ -10,8 +11,28 @@
 namespace ohmlens {
 namespace {
 
-using Edge = std::pair<int, int>;                                 // lower vertex first
-using Splits = std::unordered_map<Edge, int, boost::hash<Edge>>;  // the new vertex on each edge
+using Edge = std::pair<int, int>;  // lower vertex first
+
+/// The new vertex on each edge that is split.
+class Splits {
+ public:
+  explicit Splits(const Mesh& mesh) : is_end_(mesh.vertices.size()) {}
+
+  bool add(const Edge& edge, int vertex) {
+    is_end_[edge.first] = is_end_[edge.second] = true;
+    return vertices_.try_emplace(edge, vertex).second;
+  }
+  bool contains(const Edge& edge) const {
+    return edge.second < std::ssize(is_end_) && is_end_[edge.first] && is_end_[edge.second] &&
+           vertices_.contains(edge);
+  }
+  int at(const Edge& edge) const { return vertices_.at(edge); }
+  std::size_t size() const { return vertices_.size(); }
+
+ private:
+  std::vector<bool> is_end_;  // spares most searches
+  std::unordered_map<Edge, int, boost::hash<Edge>> vertices_;
+};
 
 /// A cut closer than this fraction to the end of an edge would only make a sliver.
 constexpr double end_margin = 1e-6;
@@ -52,7 +73,7 @@ Position along(const Mesh& mesh, const Edge& edge, double fraction) {
 }
 
 void add_split(Mesh& mesh, Splits& splits, const Edge& edge, double fraction) {
-  if (splits.try_emplace(edge, static_cast<int>(mesh.vertices.size())).second) {
+  if (splits.add(edge, static_cast<int>(mesh.vertices.size()))) {
     mesh.vertices.push_back(along(mesh, edge, fraction));
   }
 }
@@ -65,7 +86,8 @@ void append_pieces(const Mesh& mesh, const Splits& splits, std::span<const int> 
     return;
   }
   for (const int end : {edge->first, edge->second}) {
-    std::vector<int> half(cell.begin(), cell.end());
+    std::array<int, 4> storage{};
+    const std::span half(storage.begin(), std::ranges::copy(cell, storage.begin()).out);
     std::ranges::replace(half, end, splits.at(*edge));
     append_pieces(mesh, splits, half, corners);
   }
@@ -85,30 +107,32 @@ void apply(const Splits& splits, Mesh& mesh, std::vector<int>& labels) {
 /// Splits each edge at the fraction of its length that `cut` gives, if that is inside it.
 void cut_edges(Mesh& mesh, std::vector<int>& labels,
                const std::function<double(const Edge&)>& cut) {
-  std::vector<Edge> edges;
+  std::vector<std::vector<int>> partners(mesh.vertices.size());  // the higher ends of the edges
   for (int cell = 0; cell < mesh.n_cells(); ++cell) {
-    for_each_edge(mesh.cell(cell), [&](const Edge& edge) { edges.push_back(edge); });
+    for_each_edge(mesh.cell(cell), [&](const Edge& edge) {
+      if (std::vector<int>& own = partners[edge.first]; std::ranges::count(own, edge.second) == 0) {
+        own.push_back(edge.second);
+      }
+    });
   }
-  std::ranges::sort(edges);
-  edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
-  Splits splits;
-  for (const Edge& edge : edges) {
-    if (const double fraction = cut(edge); !std::isnan(fraction)) {
-      add_split(mesh, splits, edge, fraction);
+  Splits splits(mesh);
+  for (int first = 0; first < std::ssize(partners); ++first) {
+    std::ranges::sort(partners[first]);
+    for (const int second : partners[first]) {
+      if (const double fraction = cut({first, second}); !std::isnan(fraction)) {
+        add_split(mesh, splits, {first, second}, fraction);
+      }
     }
   }
   apply(splits, mesh, labels);
 }
 
-}  // namespace
-
-bool bisect(Mesh& mesh, std::vector<int>& labels, const std::function<bool(int)>& is_chosen) {
-  Splits splits;
-  std::vector<Edge> longest;
+/// Says whether any cell was chosen.
+bool bisect(Mesh& mesh, std::vector<int>& labels, std::vector<bool> is_chosen) {
+  Splits splits(mesh);
   for (int cell = 0; cell < mesh.n_cells(); ++cell) {
-    longest.push_back(longest_edge(mesh, cell));
-    if (is_chosen(cell)) {
-      add_split(mesh, splits, longest[cell], 0.5);
+    if (is_chosen[cell]) {
+      add_split(mesh, splits, longest_edge(mesh, cell), 0.5);
     }
   }
   // A cell that is split at all is split at its longest edge first, which bounds its angles.
@@ -116,23 +140,39 @@ bool bisect(Mesh& mesh, std::vector<int>& labels, const std::function<bool(int)>
     before = splits.size();
     for (int cell = 0; cell < mesh.n_cells(); ++cell) {
       for_each_edge(mesh.cell(cell), [&](const Edge& edge) {
-        if (splits.contains(edge)) {
-          add_split(mesh, splits, longest[cell], 0.5);
+        if (!is_chosen[cell] && splits.contains(edge)) {
+          is_chosen[cell] = true;
+          add_split(mesh, splits, longest_edge(mesh, cell), 0.5);
         }
       });
     }
   }
   apply(splits, mesh, labels);
-  return !splits.empty();
+  return splits.size() > 0;
+}
+
+}  // namespace
+
+void bisect_while(Mesh& mesh, std::vector<int>& labels, const std::function<bool(int)>& is_coarse,
+                  int max_passes) {
+  int first_new_vertex = 0;  // cells without a new vertex have passed the test before
+  for (int pass = 0; pass < max_passes; ++pass) {
+    std::vector<bool> is_chosen(mesh.n_cells());
+    for (int cell = 0; cell < mesh.n_cells(); ++cell) {
+      is_chosen[cell] = std::ranges::max(mesh.cell(cell)) >= first_new_vertex && is_coarse(cell);
+    }
+    first_new_vertex = static_cast<int>(mesh.vertices.size());
+    if (!bisect(mesh, labels, std::move(is_chosen))) {
+      return;
+    }
+  }
 }
 
 void refine(Mesh& mesh, std::vector<int>& labels,
             const std::function<double(const Position&)>& edge_length) {
-  const auto is_too_long = [&](int cell) {
+  bisect_while(mesh, labels, [&](int cell) {
     return length(mesh, longest_edge(mesh, cell)) > edge_length(mesh.centre(cell));
-  };
-  while (bisect(mesh, labels, is_too_long)) {
-  }
+  });
 }
 
 void split_round(Mesh& mesh, std::vector<int>& labels, const std::vector<int>& vertices,

@@ -9,9 +9,10 @@
 
 namespace ohmlens {
 
-/// Bisects the chosen cells at their longest edges, and their neighbours as far as needed to leave
-/// no hanging vertex. False if no cell was chosen.
-bool bisect(Mesh& mesh, std::vector<int>& labels, const std::function<bool(int)>& is_chosen);
+/// Bisects the coarse cells at their longest edges, and their neighbours as far as needed to leave
+/// no hanging vertex. Each further pass tests the new cells.
+void bisect_while(Mesh& mesh, std::vector<int>& labels, const std::function<bool(int)>& is_coarse,
+                  int max_passes = std::numeric_limits<int>::max());
 
 /// Bisects until no cell has an edge longer than `edge_length` at its centre.
 void refine(Mesh& mesh, std::vector<int>& labels,

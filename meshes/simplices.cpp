@@ -8,6 +8,8 @@
 #include <map>
 #include <optional>
 
+#include "ohmlens/meshes/corner_weights.h"
+
 namespace ohmlens {
 namespace {
 
@@ -32,25 +34,15 @@ void append_fan(std::vector<int> polygon, std::optional<int> apex, std::vector<i
   }
 }
 
-/// From the first corner to the others; a triangle gets the z axis as its third.
-Eigen::Matrix3d edges_of(const Mesh& mesh, int cell) {
-  Eigen::Matrix3d edges = Eigen::Matrix3d::Identity();
-  for (int i = 0; i < mesh.dimension; ++i) {
-    edges.col(i) = mesh.vertices[mesh.cell(cell)[i + 1]] - mesh.vertices[mesh.cell(cell)[0]];
-  }
-  return edges;
-}
-
 MeshPoint nearest_in(const Mesh& mesh, int cell, const Position& point) {
-  const Eigen::Matrix3d edges = edges_of(mesh, cell);
-  const Position& origin = mesh.vertices[mesh.cell(cell)[0]];
-  MeshPoint found{cell};
-  found.weights.tail<3>() = edges.inverse() * (point - origin);
-  found.weights[3] = mesh.dimension == 3 ? found.weights[3] : 0;
-  found.weights[0] = 1 - found.weights.sum();
+  MeshPoint found{cell, CornerWeights(mesh, cell).at(point).head<4>()};
   found.weights = (found.weights.array() < 1e-9).select(0, found.weights);
   found.weights /= found.weights.sum();
-  found.distance = (origin + edges * found.weights.tail<3>() - point).norm();
+  Position nearest = Position::Zero();
+  for (int corner = 0; corner < mesh.corners_per_cell; ++corner) {
+    nearest += found.weights[corner] * (mesh.vertices[mesh.cell(cell)[corner]] - point);
+  }
+  found.distance = nearest.norm();
   return found;
 }
 
@@ -87,11 +79,24 @@ void append_simplices(Mesh& mesh, std::span<const int> corners) {
 
 void orient(Mesh& mesh) {
   for (int cell = 0; cell < mesh.n_cells(); ++cell) {
-    if (edges_of(mesh, cell).determinant() < 0) {
+    if (!CornerWeights(mesh, cell).is_positively_oriented()) {
       const std::size_t first = std::size_t{1} * cell * mesh.corners_per_cell;
       std::swap(mesh.corners[first], mesh.corners[first + 1]);
     }
   }
+}
+
+std::vector<double> subdivided(std::vector<double> fixed, double step) {
+  std::ranges::sort(fixed);
+  std::vector<double> values{fixed[0]};
+  for (const double end : fixed) {
+    const double start = values.back();
+    const double n_steps = std::ceil((end - start) / step - 2e-3);
+    for (int count = 1; count <= n_steps; ++count) {
+      values.push_back(std::lerp(start, end, count / n_steps));
+    }
+  }
+  return values;
 }
 
 Mesh extrude(const Mesh& triangles, const std::vector<double>& levels) {

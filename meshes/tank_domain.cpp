@@ -12,20 +12,6 @@
 namespace ohmlens {
 namespace {
 
-/// From the first of the fixed values to the last through all of them, in steps of at most `step`.
-std::vector<double> subdivided(std::vector<double> fixed, double step) {
-  std::ranges::sort(fixed);
-  std::vector<double> values{fixed[0]};
-  for (const double end : fixed) {
-    const double start = values.back();
-    const double n_steps = std::ceil((end - start) / step - 2e-3);
-    for (int count = 1; count <= n_steps; ++count) {
-      values.push_back(std::lerp(start, end, count / n_steps));
-    }
-  }
-  return values;
-}
-
 Mesh cells_of(const Tank& tank, double cell_size) {
   const double length = tank.wall.length();
   const double radius = length / (2 * std::numbers::pi);
@@ -71,9 +57,9 @@ Domain graded_domain(const Mesh& mesh, Contacts contacts, double refinement) {
   Domain domain{mesh, mesh, mesh.n_cells(), first_numbers(mesh.n_cells())};
   domain.contacts = std::move(contacts);
   Mesh& fine = domain.forward_mesh;
-  for (int pass = 0; pass < std::lround(mesh.dimension * std::log2(refinement)); ++pass) {
-    bisect(fine, domain.parameter_of_cell, [](int) { return true; });
-  }
+  bisect_while(
+      fine, domain.parameter_of_cell, [](int) { return true; },
+      static_cast<int>(std::lround(mesh.dimension * std::log2(refinement))));
   if (refinement < 1) {
     return domain;
   }
@@ -86,10 +72,11 @@ Domain graded_domain(const Mesh& mesh, Contacts contacts, double refinement) {
   std::vector<bool> is_on_rim(fine.vertices.size());
   std::ranges::for_each(rims_of(fine, domain.contacts),
                         [&](int vertex) { is_on_rim[vertex] = true; });
-  bisect(fine, domain.parameter_of_cell, [&](int cell) {
+  const auto has_edge_on_rim = [&](int cell) {
     return std::ranges::count_if(fine.cell(cell), [&](int vertex) { return is_on_rim[vertex]; }) >
            1;
-  });
+  };
+  bisect_while(fine, domain.parameter_of_cell, has_edge_on_rim, 1);
   return domain;
 }
 

@@ -68,11 +68,11 @@ TEST(Multigrid, AnUnconvergedSolveIsAnError) {
     entries.insert(entries.end(),
                    {{i, i, 4}, {i - 1, i, -1}, {std::max(i - 45, 0), i, i < 45 ? 0.0 : -1.0}});
   }
-  const SparseMatrix upper = sparse_matrix(size, size, entries);
+  const SparseMatrix lower = sparse_matrix(size, size, entries).transpose();
   SolveCounts counts;
   Block loads(size, 1);
   loads.matrix().setOnes();
-  const auto solver = petsc_solver(SolverKind::hypre, upper, upper.coeffs(), counts, 2);
+  const auto solver = petsc_solver(SolverKind::hypre, lower, lower.coeffs(), counts, 2);
   EXPECT_THAT([&] { solver->solve(loads); },
               testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("did not converge")));
 }

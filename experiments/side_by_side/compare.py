@@ -11,13 +11,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-import surveys
 from cases import CASES
 from forward_cases import CONDUCTIVITY, FORWARD_CASES
 from grounds import Ground
 from runs import Run, run_ohmlens, run_peer
 from scipy.spatial import KDTree
-from surveys import Floats, Survey
+from surveys import Floats
 
 HERE = Path(__file__).resolve().parent
 # Each peer's script and weights. Smaller ones are tried until it fits; only that run is timed.
@@ -30,13 +29,6 @@ def median_run(run: Callable[[], Run]) -> Run:
     runs = [run()]
     runs += [run() for _ in range(2 if runs[0].seconds < 5 else 0)]
     return sorted(runs, key=lambda other: other.seconds)[len(runs) // 2]
-
-
-def chi2(run: Run, steps: list[Survey]) -> float:
-    """Of the first step. Each program has its own idea of the fit of later ones."""
-    if not run.predicted:
-        return np.nan
-    return float(np.mean(((run.predicted[0] / steps[0].resistances - 1) / steps[0].errors) ** 2))
 
 
 def percent_off(values: Floats | None, reference: Floats) -> float:
@@ -54,7 +46,7 @@ def model_error(run: Run, ground: Ground | None, step: int) -> float:
 
 
 def print_row(case: str, program: str, run: Run, ours: Run, figures: list[float]) -> None:
-    bound = "" if run.predicted else "> "
+    bound = "> " if run.predicted is None else ""
     cells = [case, program, f"{bound}{run.seconds:.3g}", f"{bound}{run.seconds / ours.seconds:.1f}"]
     cells += [f"{run.start_up:.2f}", f"{bound}{run.megabytes:.0f}", *(f"{x:.2f}" for x in figures)]
     print(f"| {' | '.join(cells).replace('nan', '')} |", flush=True)
@@ -71,19 +63,18 @@ def compare_inversions(name: str, folder: Path, options: argparse.Namespace) -> 
         arguments = [HERE / "cases.py", name, folder, options.ohmlens, options.data]
         subprocess.run([sys.executable, *arguments], check=True, stdout=subprocess.DEVNULL)
     files = [folder / f"{step}.ohm" for step in range(case.n_steps)]
-    steps = [surveys.read(file) for file in files]
     uniform = np.loadtxt(folder / "uniform.txt")
 
     def report(program: str, run: Run) -> None:
         error = model_error(run, case.ground, case.n_steps - 1)
-        figures = [chi2(run, steps), percent_off(run.uniform, uniform), error]
+        figures = [run.chi2, percent_off(run.uniform, uniform), error]
         print_row(name, program, run, ours, figures)
 
     inputs = [*files[1:], "--reference", files[0]] if case.n_steps > 1 else files
     command = [options.ohmlens, "invert", *map(str, inputs)]
     ours = median_run(lambda: run_ohmlens(command, folder / "ours", options.threads))
     simulation = [options.ohmlens, "simulate", str(files[0]), "--set", "Model/Layers=1"]
-    ours.uniform = run_ohmlens(simulation, folder / "uniform", options.threads).predicted[0]
+    ours.uniform = run_ohmlens(simulation, folder / "uniform", options.threads).predicted
     report("ohmlens", ours)
     patience = max(options.patience, 12 * ours.seconds)
     for peer in options.peers:
@@ -92,7 +83,7 @@ def compare_inversions(name: str, folder: Path, options: argparse.Namespace) -> 
             run = median_run(
                 functools.partial(run_peer, script, files, weight, options.threads, patience)
             )
-            if not chi2(run, steps) > GOOD_FIT:
+            if not run.chi2 > GOOD_FIT:
                 break
         report(f"{peer}, λ = {weight}" if len(weights) > 1 else peer, run)
 
@@ -109,7 +100,7 @@ def compare_simulations(name: str, folder: Path, options: argparse.Namespace) ->
         return run_ohmlens(command, folder / "ours", options.threads)
 
     if not (folder / "fine.txt").exists():
-        np.savetxt(folder / "fine.txt", simulate("Mesh/Refinement=2").predicted[0])
+        np.savetxt(folder / "fine.txt", simulate("Mesh/Refinement=2").predicted)
     runs = {"ohmlens, coarse": median_run(lambda: simulate(*coarse))} if coarse else {}
     runs["ohmlens"] = median_run(simulate)
     for peer in options.peers:
@@ -118,7 +109,7 @@ def compare_simulations(name: str, folder: Path, options: argparse.Namespace) ->
         )
     fine = np.loadtxt(folder / "fine.txt")
     for program, run in runs.items():
-        error = percent_off(run.predicted[0] if run.predicted else None, fine)
+        error = percent_off(run.predicted, fine)
         print_row(name, program, run, next(iter(runs.values())), [error])
 
 

@@ -13,7 +13,7 @@ from surveys import Floats, Survey
 
 @dataclass
 class Answer:
-    predicted: list[Floats]  # resistances of each time step
+    predicted: Floats  # resistances of the first time step
     centres: Floats  # of the cells, as x y z
     resistivities: Floats  # of the last step
     uniform: Callable[[], Floats]  # resistances over 1 ohm m, on the same mesh; not timed
@@ -31,15 +31,18 @@ def serve(
     parser.add_argument("files", nargs="+", type=Path)
     arguments = parser.parse_args()
     steps = [surveys.read(file) for file in arguments.files]
+    chi2 = np.nan
     if steps[0].resistances is None:
         nothing = np.zeros(0)
-        answer = Answer([forward(steps[0])], nothing, nothing, lambda: nothing)
+        answer = Answer(forward(steps[0]), nothing, nothing, lambda: nothing)
     else:
         answer = invert(steps, arguments.weight, arguments.threads)
+        chi2 = np.mean(((answer.predicted / steps[0].resistances - 1) / steps[0].errors) ** 2)
     np.savez(
         arguments.result,
         began=began,
         seconds=time.time() - began,
+        chi2=chi2,
         predicted=answer.predicted,
         centres=answer.centres,
         resistivities=answer.resistivities,

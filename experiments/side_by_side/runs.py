@@ -7,7 +7,7 @@ import sys
 import tempfile
 import threading
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -19,10 +19,11 @@ class Run:
     seconds: float  # of work
     start_up: float
     megabytes: float
-    predicted: list[Floats] = field(default_factory=list)  # empty if it was stopped
+    predicted: Floats | None = None  # none if it was stopped
     centres: Floats | None = None
     resistivities: Floats | None = None
     uniform: Floats | None = None
+    chi2: float = np.nan  # of the first time step; each program has its own idea of later ones
 
 
 def measure(command: list[str], threads: int, patience: float) -> tuple[float, float, bool]:
@@ -53,16 +54,17 @@ def run_ohmlens(command: list[str], folder: Path, threads: int) -> Run:
     seconds, megabytes, has_ended = measure(command + options, 0, 3600)
     if not has_ended:
         sys.exit(1)
-    work = json.loads((folder / "summary.json").read_text())["wall_seconds"]
-    steps = sorted(folder.glob("predicted.*.csv"), key=lambda path: int(path.suffixes[0][1:]))
+    summary = json.loads((folder / "summary.json").read_text())
+    work = summary["wall_seconds"]
     model = table(folder / "model.csv")
     return Run(
         work,
         seconds - work,
         megabytes,
-        [table(path)["predicted"] for path in steps or [folder / "predicted.csv"]],
+        table(folder / "predicted.csv")["predicted"],
         np.column_stack([model[axis] for axis in "xyz"]),
         model["resistivity"],
+        chi2=summary.get("reference", summary)["chi2"],
     )
 
 
@@ -79,6 +81,6 @@ def run_peer(script: str, files: list[Path], weight: float, threads: int, patien
                 float(answer["seconds"]),
                 float(answer["began"]) - began,
                 megabytes,
-                list(answer["predicted"]),
-                *(answer[name] for name in ["centres", "resistivities", "uniform"]),
+                *(answer[name] for name in ["predicted", "centres", "resistivities", "uniform"]),
+                chi2=float(answer["chi2"]),
             )

@@ -95,7 +95,7 @@ def invert(steps: list[Survey], weight: float, threads: int) -> Answer:
             options = {"startModel": model, "isReference": True}
         predicted.append(np.array(manager.inv.response) / factors)
     return Answer(
-        predicted,
+        predicted[0],
         centres_of(manager.paraDomain),
         model,
         lambda: np.array(manager.fop.response(np.ones(len(model)))) / factors,

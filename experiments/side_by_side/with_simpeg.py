@@ -122,7 +122,7 @@ def invert(steps: list[Survey], weight: float, _threads: int) -> Answer:
     centres = np.zeros((size, 3))
     centres[:, axes] = mesh.cell_centers[is_ground]
     return Answer(
-        predicted, centres, np.exp(-model), lambda: simulation.dpred(0 * model)[in_file_order]
+        predicted[0], centres, np.exp(-model), lambda: simulation.dpred(0 * model)[in_file_order]
     )
 
 
