@@ -40,6 +40,6 @@ add_subdirectory(packaging)
 
 if(OHMLENS_TESTS)
   enable_testing()
-  add_subdirectory(experiments/peers)
+  add_subdirectory(experiments)
   add_subdirectory(tests)
 endif()

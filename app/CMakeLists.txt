@@ -1,12 +1,12 @@
 ohmlens_layer(app
   SOURCES checkpoint.cpp colour_bar.cpp command_line.cpp convergence_png.cpp convert.cpp
-          data_figures.cpp expression.cpp figure.cpp fit.cpp further_fields.cpp info.cpp
+          data_figures.cpp expression.cpp figure.cpp fit.cpp frames.cpp further_fields.cpp info.cpp
           interrupt.cpp inversion_method.cpp invert.cpp learning_problem.cpp method_list.cpp
           model_figure.cpp model_grid.cpp model_vtu.cpp parameter_file.cpp parameter_table.cpp
           pictures.cpp prior_input.cpp problem.cpp progress.cpp reference_problem.cpp report.cpp
-          resources.cpp result_folder.cpp run.cpp sections.cpp series.cpp simulate.cpp solution.cpp
-          spelling.cpp survey_input.cpp survey_result.cpp tables.cpp tank_input.cpp tank_problem.cpp
-          time_steps.cpp true_model.cpp
+          resources.cpp result_folder.cpp run.cpp sections.cpp series.cpp simulate.cpp
+          simulation.cpp solution.cpp spelling.cpp survey_input.cpp survey_result.cpp tables.cpp
+          tank_input.cpp tank_problem.cpp time_steps.cpp true_model.cpp
   PUBLIC ohmlens::inverse ohmlens::learning nlohmann_json::nlohmann_json
   PRIVATE Boost::headers CLI11::CLI11 dealii PkgConfig::cairo
           VTK::CommonCore VTK::CommonDataModel VTK::IOXML)

@@ -113,7 +113,7 @@ std::optional<Checkpoint> load_checkpoint(const std::filesystem::path& folder,
   try {
     const auto json = nlohmann::json::parse(std::ifstream(path));
     if (json.at("format_version") != Checkpoint::format_version) {
-      throw InputError(path, "the checkpoint is of a later version of ohmlens");
+      throw InputError(path, "the checkpoint is of another version of ohmlens");
     }
     json.at("fingerprint").get_to(checkpoint.fingerprint);
     json.at("pde_solves").get_to(checkpoint.cost.solves);

@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
+#include <csignal>
 #include <thread>
 
 #include "ohmlens/app/commands.h"
@@ -220,6 +221,7 @@ int run_command_line(int argc, const char* const* argv) {
     leave_ranks(false, status);
     return status;
   };
+  std::signal(SIGXFSZ, SIG_IGN);  // a limit on file sizes then gives an error, as a full disk does
   try {
     join_ranks();
     const int status = parse_and_execute(argc, argv);

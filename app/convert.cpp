@@ -7,6 +7,7 @@
 #include "ohmlens/survey/distant_poles.h"
 #include "ohmlens/survey/formats/text_table.h"
 #include "ohmlens/survey/formats/writers.h"
+#include "ohmlens/survey/site_factors.h"
 
 namespace ohmlens {
 namespace {

@@ -50,6 +50,7 @@ Marks marks_of(const SurveyResult& result) {
   const std::vector<Protocol::Pair> pairs =
       marks.is_pseudosection || !result.pairs.empty() ? result.pairs : protocol_of(survey).readings;
   const Index count = result.predicted.size();
+  const Eigen::AlignedBox3d spread = site ? site->bounds() : Eigen::AlignedBox3d();
   for (Index i = 0; i < count; i += count / max_marks + 1) {
     if (!result.data.used(i)) {
       continue;
@@ -58,11 +59,11 @@ Marks marks_of(const SurveyResult& result) {
     if (marks.is_pseudosection) {
       Eigen::AlignedBox3d span;
       for (const int electrode : survey.readings[i].electrodes.all()) {
-        if (electrode != remote && site->bounds().contains(site->electrodes[electrode])) {
+        if (electrode != remote && spread.contains(site->electrodes[electrode])) {
           span.extend(site->electrodes[electrode]);
         }
       }
-      place = {span.center().x() + (site->axes(0, 0) == 1 ? site->origin.x() : 0),
+      place = {span.center().x() + site->shown_offset(),
                median_depth(survey.readings[i].electrodes, site->electrodes)};
     } else {
       place = {pairs[i].source + 1, pairs[i].measurement + 1};

@@ -51,8 +51,10 @@ PolarizationFit fit_polarization(const Settings& settings, const Problem& proble
   const Misfit misfit(*problem.forward, problem.protocol, fitted.data,
                       polarization_map(std::abs(typical)), options);
   const Interrupt interrupt;
-  const FitStopping stopping{settings.stopping.target_chi2,
-                             std::min(settings.stopping.max_iterations, max_ip_steps), 0.15};
+  const FitStopping stopping{
+      .target_chi2 = settings.stopping.target_chi2,
+      .max_iterations = std::min(settings.stopping.max_iterations, max_ip_steps),
+      .tolerance = 0.15};
   double before = infinity;
   bool is_slow = false;
   const auto observer = [&](const FitIteration& iteration) {

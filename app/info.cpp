@@ -10,6 +10,7 @@
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/survey/findings.h"
 #include "ohmlens/survey/geometric_factor.h"
+#include "ohmlens/survey/site_factors.h"
 
 namespace ohmlens {
 namespace {
@@ -42,6 +43,7 @@ Json describe_survey(Survey& survey, const Settings& settings) {
   Json info{{"format", survey.format},
             {"electrodes", survey.electrodes.size()},
             {"readings", survey.readings.size()}};
+  idealize_side_poles(survey, settings);
   std::vector<std::string> notes = survey.notes;
   const auto note = [&](const std::vector<std::string>& more) {
     notes.insert(notes.end(), more.begin(), more.end());

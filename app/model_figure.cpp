@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ohmlens/app/sections.h"
-
 namespace ohmlens {
 namespace {
 
@@ -74,9 +72,9 @@ std::vector<std::vector<Plot>> rows_of(const std::vector<std::vector<Section>>& 
 
 }  // namespace
 
-std::string model_figure(const ModelView& model, const Painting& painting, const std::string& title,
+std::string model_figure(const ModelView& model, const std::vector<std::vector<Section>>& sections,
+                         const Painting& painting, const std::string& title,
                          Figure::Format format) {
-  const std::vector<std::vector<Section>> sections = sections_of(model);
   std::vector<std::vector<Plot>> rows = rows_of(sections, painting);
   double top = top_margin + (rows[0][0].caption.empty() ? 0 : 30);
   double right = left_margin + 500;

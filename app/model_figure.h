@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ohmlens/app/colour_bar.h"
-#include "ohmlens/app/model_view.h"
+#include "ohmlens/app/sections.h"
 
 namespace ohmlens {
 
@@ -15,7 +15,7 @@ struct Painting {
 };
 
 /// The section or plane, or slices of a volume, for each panel.
-std::string model_figure(const ModelView& model, const Painting& painting, const std::string& title,
-                         Figure::Format format);
+std::string model_figure(const ModelView& model, const std::vector<std::vector<Section>>& sections,
+                         const Painting& painting, const std::string& title, Figure::Format format);
 
 }  // namespace ohmlens

@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include "ohmlens/app/model_view.h"
-#include "ohmlens/app/tables.h"
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/meshes/raster.h"
 
@@ -17,7 +16,7 @@ Mesh as_mapped(const ModelView& model) {
   for (Position& vertex : mesh.vertices) {
     if (model.site && model.site->profile) {
       const Position& origin = model.site->origin;
-      vertex += Position(model.site->axes(0, 0) == 1 ? origin.x() : 0, origin.z(), 0);
+      vertex += Position(model.site->shown_offset(), origin.z(), 0);
     } else {
       vertex = model.to_user(vertex);
       vertex.z() = mesh.dimension == 2 ? 0 : vertex.z();

@@ -197,7 +197,7 @@ std::vector<Parameter> parameter_table(Settings& settings) {
        "Divides the edges of the finite elements; raise it to check the accuracy of a result."},
 
       {"Solver/Kind", Text{&settings.solver, "auto|direct|mumps|hypre|ml"},
-       "direct is CHOLMOD, with whole matrices on each MPI rank. The others share each matrix "
+       "direct is Cholesky, with whole matrices on each MPI rank. The others share each matrix "
        "among the ranks: MUMPS, or CG with the multigrid of hypre or Trilinos ML. auto takes the "
        "first of direct, mumps and hypre that fits."},
       {"Solver/Max memory", Optional{&settings.max_memory, 0.01, 1e6, "auto"},
@@ -251,7 +251,8 @@ std::vector<Parameter> parameter_table(Settings& settings) {
        "generalized-gauss-newton here. auto takes the cheaper of the first two. Several may be "
        "compared as in Fit/Method, with keys of the Sampling and Optimizer sections."},
       {"Inversion/Target chi2", Number{&settings.stopping.target_chi2, 1e-6, 1e6},
-       "auto and gauss-newton accept a fit within 5% of it; the other methods end at or below it."},
+       "auto and gauss-newton accept a fit up to 5% above it, and in a survey aim 14% below; the "
+       "other methods end at or below it."},
       {"Inversion/Max iterations", Integer{&settings.stopping.max_iterations, 0, 100'000},
        "The run then ends with the status `budget`. The optimizers of Fit/Method have their own "
        "limits."},

@@ -42,12 +42,14 @@ std::vector<std::pair<Picture, std::function<std::string(Figure::Format)>>> pict
   const ModelView& model = result.model;
   const bool is_inversion = settings.command == "invert";
   std::vector<std::pair<Picture, std::function<std::string(Figure::Format)>>> pictures;
+  // Once, and before the threads draw: the terrain cannot be read by several at a time.
+  const auto sections = std::make_shared<std::vector<std::vector<Section>>>(sections_of(model));
   const auto paint = [&](const Picture& picture, const Painting& painting,
                          const std::string& subject) {
-    pictures.emplace_back(
-        picture, [&model, painting, title = name + ":  " + subject](Figure::Format format) {
-          return model_figure(model, painting, title, format);
-        });
+    pictures.emplace_back(picture, [&model, sections, painting,
+                                    title = name + ":  " + subject](Figure::Format format) {
+      return model_figure(model, *sections, painting, title, format);
+    });
   };
   paint(
       {"model", "Model",

@@ -6,12 +6,29 @@
 #include "ohmlens/app/time_steps.h"
 #include "ohmlens/app/true_model.h"
 #include "ohmlens/base/input_error.h"
+#include "ohmlens/base/statistics.h"
 #include "ohmlens/forward/site_forward.h"
-#include "ohmlens/inverse/appraisal.h"
-#include "ohmlens/survey/distant_poles.h"
+#include "ohmlens/survey/site_factors.h"
 
 namespace ohmlens {
 namespace {
+
+double median_conductivity(const Observations& data, const Vector& geometric_factors) {
+  std::vector<double> resistivities;
+  for (Index i = 0; i < data.values.size(); ++i) {
+    if (data.used(i) && std::isfinite(geometric_factors[i])) {
+      resistivities.push_back(std::abs(geometric_factors[i] * data.values[i]));
+    }
+  }
+  const double resistivity = median(resistivities);
+  if (!(resistivity > 1e-12 && resistivity < 1e15)) {
+    throw InputError(
+        fmt::format("the median apparent resistivity, {:g} ohm m, is not that of any "
+                    "material; check the columns and their units",
+                    resistivity));
+  }
+  return 1 / resistivity;
+}
 
 /// One part for the reference and one for each step of Model/Time steps.
 Survey simulated_steps(Run& run, const Survey& plan, const Site& site) {
@@ -39,9 +56,7 @@ Survey read_survey(Run& run) {
                   survey.electrodes.size(), survey.readings.size(),
                   survey.parts.empty() ? "" : fmt::format(" in {} files", survey.parts.size())));
   require_positions(survey);
-  if (run.settings().geometry_type == "auto" || run.settings().geometry_type == "profile") {
-    idealize_side_poles(survey);
-  }
+  idealize_side_poles(survey, run.settings());
   for (const std::string& warning : survey.warnings) {
     run.warn(warning);
   }

@@ -57,6 +57,13 @@ std::unique_ptr<ForwardModel> forward_model(Run& run, const Mesh& forward_mesh,
   return model;
 }
 
+std::unique_ptr<ForwardModel> tank_model(Run& run, const Domain& domain) {
+  const double height = run.settings().tank.shape.height;
+  Wavenumbers plane;
+  plane.weights /= domain.forward_mesh.dimension == 2 && height > 0 ? height : 1;
+  return forward_model(run, domain.forward_mesh, [&] { return discretize(domain, 2, plane); });
+}
+
 std::string describe(const MemoryPlan& plan, Index n_electrodes) {
   constexpr std::array kept{"the Jacobian", "the Jacobian without its negligible entries",
                             "the fields instead of the Jacobian", "neither fields nor Jacobian"};

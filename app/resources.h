@@ -19,4 +19,7 @@ std::unique_ptr<ForwardModel> forward_model(Run& run, const Mesh& forward_mesh,
 /// For the user.
 std::string describe(const MemoryPlan& plan, Index n_electrodes);
 
+/// The same for a tank, which in 2D is a slab of Tank/Height.
+std::unique_ptr<ForwardModel> tank_model(Run& run, const Domain& domain);
+
 }  // namespace ohmlens

@@ -151,9 +151,9 @@ Position centre_of_anomalies(const ModelView& model) {
       (logs - median({logs.begin(), logs.end()})).square().square() + 1e-24;
   Position centre = Position::Zero();
   for (int cell = 0; cell < model.mesh.n_cells(); ++cell) {
-    centre += weights[cell] / weights.sum() * model.mesh.centre(cell);
+    centre += weights[cell] * model.mesh.centre(cell);
   }
-  return centre;
+  return centre / weights.sum();
 }
 
 /// Three depths side by side, over an upright section along the longer side.

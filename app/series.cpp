@@ -2,7 +2,6 @@
 
 #include "ohmlens/app/tables.h"
 #include "ohmlens/base/input_error.h"
-#include "ohmlens/base/parallel.h"
 #include "ohmlens/inverse/linearization.h"
 #include "ohmlens/survey/findings.h"
 

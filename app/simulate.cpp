@@ -1,20 +1,15 @@
-#include "ohmlens/forward/simulate.h"
-
 #include <nlohmann/json.hpp>
 
 #include "ohmlens/app/commands.h"
-#include "ohmlens/app/expression.h"
 #include "ohmlens/app/problem.h"
 #include "ohmlens/app/simulation.h"
 #include "ohmlens/app/survey_input.h"
 #include "ohmlens/app/survey_result.h"
 #include "ohmlens/app/tank_input.h"
-#include "ohmlens/app/true_model.h"
 #include "ohmlens/base/input_error.h"
-#include "ohmlens/forward/site_forward.h"
-#include "ohmlens/inverse/synthetic.h"
 #include "ohmlens/survey/formats/layouts.h"
 #include "ohmlens/survey/formats/writers.h"
+#include "ohmlens/survey/site_factors.h"
 
 namespace ohmlens {
 namespace {
@@ -53,52 +48,6 @@ void write_tank_simulation(Run& run) {
 
 }  // namespace
 
-Simulation simulate_survey(Run& run, const Survey& survey, const Site& site, int time_step) {
-  const Settings& settings = run.settings();
-  Simulation simulation{mesh_ground(site, survey, settings.mesh, true_ground(settings, time_step))};
-  const Protocol protocol = protocol_of(survey);
-  const Domain& domain = simulation.ground.domain;
-  const auto forward = forward_model(run, domain.forward_mesh,
-                                     [&] { return discretize_site(domain, site, survey); });
-  simulation.readings = simulate(*forward, protocol, simulation.ground.conductivity);
-  simulation.geometric_factors = geometric_factors(*forward, site, survey);
-  Vector polarization = Vector::Constant(simulation.readings.size(), missing);
-  if (!settings.chargeability.empty()) {  // Seigel: polarized ground conducts as sigma (1 - m)
-    const auto chargeability =
-        expression(settings.chargeability, "Model/Chargeability", 0, 900, time_step);
-    const Vector shares = at_cell_centres(domain.parameter_mesh, [&](const Position& point) {
-      return 1 - chargeability(site.to_user(point)) / 1000;
-    });
-    polarization = 1000 * (1 - simulation.readings.array() /
-                                   simulate(*forward, protocol,
-                                            simulation.ground.conductivity.cwiseProduct(shares))
-                                       .array());
-    polarization = with_noise(polarization, settings.noise * polarization.cwiseAbs(),
-                              ~std::uint64_t{0} - settings.seed);
-  }
-  simulation.pde_solves = forward->counts().solves;
-  simulation.factorizations = forward->counts().factorizations;
-
-  const Vector noisy =
-      with_noise(simulation.readings, settings.noise * simulation.readings.cwiseAbs(),
-                 settings.seed + (static_cast<std::uint64_t>(time_step) << 32));
-  simulation.survey = survey;
-  simulation.survey.polarization_unit = settings.chargeability.empty() ? "" : "mV/V";
-  for (Index i = 0; i < noisy.size(); ++i) {
-    const double factor = simulation.geometric_factors[i];
-    simulation.survey.readings[i] = {
-        .electrodes = survey.readings[i].electrodes,
-        .resistance = noisy[i],
-        .apparent_resistivity = factor * noisy[i],
-        .geometric_factor = factor,
-        .relative_error = settings.noise > 0 ? settings.noise : missing,
-        .polarization = polarization[i],
-        .line = survey.readings[i].line,
-        .part = survey.readings[i].part};
-  }
-  return simulation;
-}
-
 void simulate_command(const Settings& settings) {
   Run run(settings);
   if (settings.reference.name != "none") {
@@ -133,7 +82,7 @@ void simulate_command(const Settings& settings) {
       observations_of(survey.has_values() ? survey : simulation.survey,
                       simulation.geometric_factors, screening_of(settings, survey));
   SurveyResult result{survey, data, simulation.geometric_factors, simulation.readings};
-  result.cost = {simulation.pde_solves, simulation.factorizations};
+  result.cost = simulation.cost;
   result.files["simulated.ohm"] = format_unified(simulation.survey);
   if (survey.has_buried_electrodes()) {
     result.files[fmt::format("simulated.ohm{}", electrodes_suffix)] =

@@ -12,8 +12,7 @@ struct Simulation {
   Vector readings;  // without noise
   Vector geometric_factors;
   Survey survey;  // with the noisy readings for its values
-  std::size_t pde_solves;
-  std::size_t factorizations;
+  Tally cost;
 };
 
 struct TankSimulation {

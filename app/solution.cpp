@@ -89,9 +89,9 @@ Solution solve(Run& run, const Problem& problem, Progress& progress, std::option
     continuation.take_evaluation = [&] { return std::move(at_first_guess); };
     Candidate candidate{&method, method.run(smoothness, std::ref(progress), continuation),
                         progress.cost()};
-    const Status status = candidate.fit.outcome.status;
+    const Outcome outcome = candidate.fit.outcome;
     all.push_back({{"method", method.label},
-                   {"status", name_of(status)},
+                   {"status", name_of(outcome.status)},
                    {"chi2", candidate.fit.misfit->chi2()},
                    {"iterations", candidate.fit.iterations},
                    {"pde_solves", candidate.cost.solves},
@@ -104,7 +104,8 @@ Solution solve(Run& run, const Problem& problem, Progress& progress, std::option
     if (!best || candidate.is_better_than(*best)) {
       best = std::move(candidate);
     }
-    if (status == Status::interrupted) {
+    if (outcome.status == Status::interrupted) {
+      best->fit.outcome = outcome;
       break;
     }
   }

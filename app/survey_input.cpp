@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "ohmlens/base/input_error.h"
+#include "ohmlens/survey/distant_poles.h"
 #include "ohmlens/survey/formats/number_arrays.h"
 #include "ohmlens/survey/formats/text_table.h"
 
@@ -55,6 +56,13 @@ Survey load_survey(const Settings& settings) {
     }
   }
   return load_survey(source);
+}
+
+void idealize_side_poles(Survey& survey, const Settings& settings) {
+  if (survey.has_positions() &&
+      (settings.geometry_type == "auto" || settings.geometry_type == "profile")) {
+    idealize_side_poles(survey);
+  }
 }
 
 Site settle_site(Survey& survey, const Settings& settings) {

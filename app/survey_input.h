@@ -9,6 +9,9 @@ namespace ohmlens {
 /// The files of Data/File with their side tables.
 Survey load_survey(const Settings& settings);
 
+/// Unless the Geometry section rules out a profile.
+void idealize_side_poles(Survey& survey, const Settings& settings);
+
 /// As the Geometry section says.
 Site settle_site(Survey& survey, const Settings& settings);
 

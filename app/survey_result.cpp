@@ -18,8 +18,7 @@ std::string electrodes_file(const SurveyResult& result) {
   for (std::size_t i = 0; site && i < places.size(); ++i) {
     places[i] = site->to_user(site->electrodes[i]);
   }
-  return electrodes_vtu(places,
-                        site ? site->spread : first_numbers(static_cast<int>(places.size())));
+  return electrodes_vtu(places, site ? site->spread : first_numbers(places.size()));
 }
 
 /// Makes the result's files side by side. Returns the pictures among them.

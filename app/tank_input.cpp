@@ -35,7 +35,7 @@ std::vector<Position> points_in(const std::string& file) {
     }
   }
   if (!table.labels.empty()) {
-    std::vector<int> order = first_numbers(static_cast<int>(points.size()));
+    std::vector<int> order = first_numbers(points.size());
     std::ranges::stable_sort(order, {}, [&](int row) { return table.labels[row]; });
     std::ranges::transform(order, points.begin(), [rows = points](int row) { return rows[row]; });
   }
@@ -62,7 +62,7 @@ Recording recording_of(const Survey& survey) {
   recording.amplitudes = Vector::Ones(recording.protocol.currents.cols());
   recording.frames = Vector::NullaryExpr(std::ssize(survey.readings), [&](Index i) {
     const Reading& reading = survey.readings[i];
-    if (std::ranges::count(reading.electrodes.all(), remote) > 0) {
+    if (reading.electrodes.has_remote()) {
       throw InputError(survey.file, reading.line, "a tank has no remote electrodes");
     }
     return reading.valid ? reading.resistance : missing;

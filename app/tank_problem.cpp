@@ -1,3 +1,4 @@
+#include "ohmlens/app/frames.h"
 #include "ohmlens/app/prior_input.h"
 #include "ohmlens/app/problem.h"
 #include "ohmlens/app/simulation.h"
@@ -17,13 +18,6 @@ namespace {
 constexpr double damping_of_contacts = 1;  // a factor of e costs about as much as in a small body
 constexpr double hopeless_misfit = 0.75;
 
-std::unique_ptr<ForwardModel> tank_model(Run& run, const Domain& domain) {
-  const double height = run.settings().tank.shape.height;
-  Wavenumbers plane;
-  plane.weights /= domain.forward_mesh.dimension == 2 && height > 0 ? height : 1;
-  return forward_model(run, domain.forward_mesh, [&] { return discretize(domain, 2, plane); });
-}
-
 void describe_tank(Run& run, const Domain& domain) {
   const Settings& settings = run.settings();
   if (settings.time_steps > 0) {
@@ -42,72 +36,6 @@ void describe_tank(Run& run, const Domain& domain) {
         {"Without Tank/Height it is taken as 1 m deep, so the conductivity is that of the whole "
          "sheet, in S."});
   }
-}
-
-/// The frames of all files side by side, and a name for each.
-Recording all_frames(Run& run, std::vector<std::string>& names) {
-  const Settings& settings = run.settings();
-  std::vector<Recording> parts;
-  Index n_frames = 0;
-  for (const std::string& file : settings.data.files) {
-    const Index count =
-        parts.emplace_back(load_recording(settings, file, settings.patterns.voltages))
-            .frames.cols();
-    require_same_patterns(parts.back(), parts[0]);
-    for (Index frame = 1; frame <= count; ++frame) {
-      names.push_back(count == 1 ? file : fmt::format("{}, frame {}", file, frame));
-    }
-    n_frames += count;
-  }
-  Matrix frames(parts[0].frames.rows(), n_frames);
-  Index first = 0;
-  for (const Recording& part : parts) {
-    frames.middleCols(first, part.frames.cols()) = part.frames;
-    first += part.frames.cols();
-  }
-  std::vector<Index> kept;
-  for (Index frame = 0; frame < frames.cols(); ++frame) {
-    if ((frames.col(frame).array().abs() > 0).any()) {
-      std::swap(names[kept.size()], names[frame]);
-      kept.push_back(frame);
-    }
-  }
-  if (kept.empty()) {
-    throw InputError(parts[0].file, "no reading is usable");
-  }
-  if (kept.size() < names.size()) {
-    run.warn(fmt::format("{} frames without values are left out, such as {}.",
-                         names.size() - kept.size(), names.back()));
-    names.resize(kept.size());
-  }
-  parts[0].frames = frames(Eigen::all, kept);
-  return std::move(parts[0]);
-}
-
-/// Without frames for absolute imaging.
-Recording reference_of(Run& run, const Recording& recording) {
-  const Settings& settings = run.settings();
-  const std::string& file = settings.data.reference;
-  if (file.empty() && settings.reference_voltages == "auto") {
-    Recording reference = recording;
-    reference.frames = recording.frames.leftCols(recording.frames.cols() > 1 ? 1 : 0);
-    if (recording.frames.cols() > 1) {
-      run.note({"The first frame serves as the reference; --reference names another."});
-    }
-    return reference;
-  }
-  const bool is_named = settings.reference_voltages != "auto";
-  Recording reference =
-      load_recording(settings, file.empty() ? recording.file : file,
-                     is_named ? settings.reference_voltages : settings.patterns.voltages);
-  require_same_patterns(reference, recording);
-  return reference;
-}
-
-Vector mean_of_measured(const Eigen::ArrayXXd& frames) {
-  const auto is_measured = frames.isFinite() && frames != 0;
-  return is_measured.select(frames, 0).rowwise().sum() /
-         is_measured.rowwise().count().cast<double>();
 }
 
 void set_rows(Problem& problem, Observations rows, const std::string& name) {
@@ -169,37 +97,6 @@ void apply_priors(Run& run, Problem& problem) {
 }
 
 }  // namespace
-
-TankSimulation simulate_tank(Run& run, const Recording& recording, const Domain& domain) {
-  const Settings& settings = run.settings();
-  if (settings.conductivity.empty()) {
-    throw InputError(
-        "the true model of a tank is Model/Conductivity; set it, or name a file of voltages");
-  }
-  TankSimulation simulation{
-      fill_domain(domain, Site(), true_ground(settings), 2 * domain.contacts.width())};
-  const Vector& cells = simulation.ground.conductivity;
-  const std::vector<double> impedances =
-      parse_numbers(settings.tank.contact_impedance, "Tank/Contact impedance");
-  const int count = domain.contacts.size();
-  if ((impedances.size() > 1 && std::ssize(impedances) != count) ||
-      std::ranges::any_of(impedances, [](double z) { return z < 1e-12; })) {
-    throw InputError(fmt::format("Tank/Contact impedance takes one positive number, or {}", count));
-  }
-  Vector conductivity =
-      Vector::Constant(cells.size() + count, median({cells.begin(), cells.end()}));
-  conductivity.head(cells.size()) = cells;
-  for (int electrode = 0; electrode < count && !impedances.empty(); ++electrode) {
-    conductivity[cells.size() + electrode] =
-        domain.contacts.film_thickness() / impedances[electrode % impedances.size()];
-  }
-  const auto forward = tank_model(run, simulation.ground.domain);
-  simulation.readings = simulate(*forward, recording.protocol, conductivity);
-  simulation.noisy = with_noise(simulation.readings,
-                                settings.noise * simulation.readings.cwiseAbs(), settings.seed);
-  simulation.cost = Tally::of(forward->counts());
-  return simulation;
-}
 
 Problem tank_problem(Run& run) {
   const Settings& settings = run.settings();

@@ -6,7 +6,7 @@
 
 #include "ohmlens/app/expression.h"
 #include "ohmlens/base/input_error.h"
-#include "ohmlens/survey/formats/text_table.h"
+#include "ohmlens/base/text_file.h"
 
 namespace ohmlens {
 namespace {

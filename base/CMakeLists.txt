@@ -1,6 +1,5 @@
 ohmlens_layer(base
-  SOURCES compact_matrix.cpp dense.cpp memory.cpp parallel.cpp random.cpp statistics.cpp
-          text_file.cpp
+  SOURCES dense.cpp memory.cpp parallel.cpp random.cpp statistics.cpp text_file.cpp
   PUBLIC Eigen3::Eigen fmt::fmt PkgConfig::openblas
   PRIVATE Boost::headers TBB::tbb)
 target_compile_features(ohmlens_base PUBLIC cxx_std_20)

@@ -4,7 +4,9 @@
 #include <Eigen/SparseCore>
 
 #include <limits>
+#include <numeric>
 #include <utility>
+#include <vector>
 
 namespace ohmlens {
 
@@ -24,6 +26,24 @@ inline SparseMatrix sparse_matrix(Index rows, Index columns, const std::vector<T
   SparseMatrix matrix(rows, columns);
   matrix.setFromTriplets(entries.begin(), entries.end());
   return matrix;
+}
+
+/// Column j is the unit vector of indices[j].
+template <class Indices>
+SparseMatrix selection(Index rows, const Indices& indices) {
+  std::vector<Triplet> ones;
+  ones.reserve(indices.size());
+  for (const auto index : indices) {
+    ones.emplace_back(index, ones.size(), 1.0);
+  }
+  return sparse_matrix(rows, std::ssize(indices), ones);
+}
+
+/// 0, 1, ..., count - 1.
+inline std::vector<int> first_numbers(std::size_t count) {
+  std::vector<int> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
 }
 
 }  // namespace ohmlens

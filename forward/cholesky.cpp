@@ -36,11 +36,7 @@ class CholeskySolver : public LinearSolver {
 }  // namespace
 
 CholeskyAnalysis::CholeskyAnalysis(const SparseMatrix& lower)
-    : lower_(lower), pattern_(factor_pattern(lower)) {
-  if (pattern_.panels) {
-    elimination_.emplace(*pattern_.panels);
-  }
-}
+    : lower_(lower), pattern_(factor_pattern(lower)) {}
 
 double CholeskyAnalysis::factor_bytes() const {
   return pattern_.panels ? 8.0 * (pattern_.panels->n_values() + lower_.nonZeros()) : infinity;
@@ -48,9 +44,10 @@ double CholeskyAnalysis::factor_bytes() const {
 
 std::unique_ptr<LinearSolver> CholeskyAnalysis::factorize(const Vector& values,
                                                           SolveCounts& counts) const {
-  if (!pattern_.panels || !elimination_) {
+  if (!pattern_.panels) {
     throw std::bad_alloc();
   }
+  std::call_once(is_planned_, [&] { elimination_.emplace(*pattern_.panels); });
   return std::make_unique<CholeskySolver>(*pattern_.panels, elimination_->factor(lower_, values),
                                           counts);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 
 #include "ohmlens/forward/elimination.h"
 #include "ohmlens/forward/linear_solver.h"
@@ -26,7 +27,8 @@ class CholeskyAnalysis {
  private:
   const SparseMatrix& lower_;
   FactorPattern pattern_;
-  std::optional<Elimination> elimination_;
+  mutable std::once_flag is_planned_;  // at first use, since another solver may be chosen
+  mutable std::optional<Elimination> elimination_;
 };
 
 }  // namespace ohmlens

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ohmlens/base/compact_matrix.h"
 #include "ohmlens/forward/forward_model.h"
+#include "ohmlens/solver/compact_matrix.h"
 
 namespace ohmlens {
 

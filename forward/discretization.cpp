@@ -1,11 +1,11 @@
 #include "ohmlens/forward/discretization.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "ohmlens/base/memory.h"
 #include "ohmlens/base/parallel.h"
 #include "ohmlens/forward/finite_elements.h"
+#include "ohmlens/forward/groups.h"
 
 namespace ohmlens {
 namespace {
@@ -57,36 +57,14 @@ class PatchBuilder {
   std::vector<int> last_entry_;            // in each column
 };
 
-/// The cells of each parameter.
-class CellLists {
- public:
-  explicit CellLists(const std::vector<int>& parameter_of_cell)
-      : first_(std::ranges::max(parameter_of_cell) + 3), cells_(parameter_of_cell.size()) {
-    std::ranges::for_each(parameter_of_cell, [&](int parameter) { ++first_[parameter + 2]; });
-    std::partial_sum(first_.begin(), first_.end(), first_.begin());
-    for (int cell = 0; cell < std::ssize(cells_); ++cell) {
-      cells_[first_[parameter_of_cell[cell] + 1]++] = cell;
-    }
-  }
-
-  Index size() const { return std::ssize(first_) - 2; }
-  std::span<const int> of(Index begin, Index end) const {
-    return std::span(cells_).subspan(first_[begin], first_[end] - first_[begin]);
-  }
-
- private:
-  std::vector<int> first_;
-  std::vector<int> cells_;
-};
-
 /// Threads build parts, which are then joined.
-void append_patches(Discretization& result, const Eigen::MatrixXi& unknowns, const CellLists& lists,
+void append_patches(Discretization& result, const Eigen::MatrixXi& unknowns, const Groups& patches,
                     Eigen::MatrixXi& places) {
-  std::vector<Discretization> parts((lists.size() + patches_per_part - 1) / patches_per_part);
-  parallel_ranges(lists.size(), patches_per_part, [&](Index begin, Index end) {
+  std::vector<Discretization> parts((patches.size() + patches_per_part - 1) / patches_per_part);
+  parallel_ranges(patches.size(), patches_per_part, [&](Index begin, Index end) {
     PatchBuilder builder;
     for (Index p = begin; p < end; ++p) {
-      builder.append(parts[begin / patches_per_part], unknowns, lists.of(p, p + 1), places);
+      builder.append(parts[begin / patches_per_part], unknowns, patches.of(p, p + 1), places);
     }
   });
   std::vector<std::pair<int, int>> starts{{0, 0}};  // of each part's rows and entries
@@ -94,11 +72,11 @@ void append_patches(Discretization& result, const Eigen::MatrixXi& unknowns, con
     starts.emplace_back(starts.back().first + part.first_row.back(),
                         starts.back().second + part.first_entry.back());
   }
-  result.first_row.resize(lists.size() + 1);
+  result.first_row.resize(patches.size() + 1);
   result.row_unknown.resize(starts.back().first);
   result.first_entry.resize(starts.back().first + 1);
   result.entry_row.resize(starts.back().second);
-  parallel_ranges(lists.size(), patches_per_part, [&](Index begin, Index end) {
+  parallel_ranges(patches.size(), patches_per_part, [&](Index begin, Index end) {
     const Discretization part = std::move(parts[begin / patches_per_part]);
     const auto [row, entry] = starts[begin / patches_per_part];
     const auto copy = [](std::span<const int> from, int shift, int* to) {
@@ -108,7 +86,7 @@ void append_patches(Discretization& result, const Eigen::MatrixXi& unknowns, con
     copy(part.row_unknown, 0, result.row_unknown.data() + row);
     copy(std::span(part.first_entry).subspan(1), entry, result.first_entry.data() + row + 1);
     copy(part.entry_row, row, result.entry_row.data() + entry);
-    for (const int cell : lists.of(begin, end)) {
+    for (const int cell : patches.of(begin, end)) {
       places.col(cell).array() += entry;
     }
   });
@@ -135,18 +113,18 @@ void append_contact(Discretization& result, const FiniteElements::Contact& conta
 }
 
 /// Adds stiffness + k^2 mass of each cell to its places.
-void fill_patches(Discretization& result, const FiniteElements& elements, const CellLists& lists,
+void fill_patches(Discretization& result, const FiniteElements& elements, const Groups& patches,
                   const Eigen::MatrixXi& places, const Vector& wavenumbers) {
   Matrix& values = result.entry_values;
   values.resize(std::ssize(result.entry_row), wavenumbers.size());
   prefer_huge_pages(values);
   const auto start_of = [&](Index p) { return result.first_entry[result.first_row[p]]; };
-  values.bottomRows(values.rows() - start_of(lists.size())).setZero();
-  parallel_ranges(lists.size(), patches_per_part, [&](Index begin, Index end) {
+  values.bottomRows(values.rows() - start_of(patches.size())).setZero();
+  parallel_ranges(patches.size(), patches_per_part, [&](Index begin, Index end) {
     const int first = start_of(begin);
     Vector stiffness = Vector::Zero(start_of(end) - first);
     Vector mass = stiffness;
-    for (const int cell : lists.of(begin, end)) {
+    for (const int cell : patches.of(begin, end)) {
       for (Index i = 0; i < places.rows(); ++i) {
         stiffness[places(i, cell) - first] += elements.stiffness(i, cell);
         mass[places(i, cell) - first] += elements.mass.size() > 0 ? elements.mass(i, cell) : 0;
@@ -172,14 +150,14 @@ Discretization discretize(const Domain& domain, int degree, const Wavenumbers& w
   Discretization result{n_unknowns, wavenumbers.weights,
                         sparse_matrix(n_unknowns, n_electrodes, loads)};
 
-  const CellLists lists(domain.parameter_of_cell);
+  const Groups patches(domain.parameter_of_cell, std::ranges::max(domain.parameter_of_cell) + 1);
   Eigen::MatrixXi places(elements.stiffness.rows(), elements.stiffness.cols());
-  append_patches(result, elements.unknowns, lists, places);
+  append_patches(result, elements.unknowns, patches, places);
   std::vector<std::pair<int, double>> films;
   for (int electrode = 0; electrode < domain.contacts.size(); ++electrode) {
     append_contact(result, elements.contacts[electrode], elements.n_unknowns + electrode, films);
   }
-  fill_patches(result, elements, lists, places, wavenumbers.values);
+  fill_patches(result, elements, patches, places, wavenumbers.values);
 
   for (Index k = 0; k < result.n_wavenumbers(); ++k) {
     const double wavenumber = wavenumbers.values[k];

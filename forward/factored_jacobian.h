@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ohmlens/base/compact_matrix.h"
+#include "ohmlens/solver/compact_matrix.h"
 
 namespace ohmlens {
 

@@ -72,15 +72,12 @@ Fields fields_of(const System& system, const Span& span, const KnownFields& know
     return system.fields(span.sources);
   }
   std::vector<Index> others;
-  std::vector<Triplet> selection;
   for (Index source = 0; source < span.size(); ++source) {
     if (std::ranges::count(replaced, source) == 0) {
-      selection.emplace_back(source, others.size(), 1.0);
       others.push_back(source);
     }
   }
-  const Fields solved =
-      system.fields(span.sources * sparse_matrix(span.size(), std::ssize(others), selection));
+  const Fields solved = system.fields(span.sources * selection(span.size(), others));
   const Fields of_known = combine(known.fields, inverse);
   const Fields of_others = combine(solved, shares(others, Eigen::all) * inverse);
   Fields fields;

@@ -4,23 +4,16 @@
 #include <numeric>
 
 #include "ohmlens/base/parallel.h"
+#include "ohmlens/forward/groups.h"
 
 namespace ohmlens {
 
 PatchPattern pattern_of(const Discretization& patches) {
   const int n = patches.n_unknowns;
-  // The rows of all patches, sorted by their unknown.
-  std::vector<int> first(n + 2);
-  std::ranges::for_each(patches.row_unknown, [&](int unknown) { ++first[unknown + 2]; });
-  std::partial_sum(first.begin(), first.end(), first.begin());
-  std::vector<int> rows(patches.row_unknown.size());
-  for (int row = 0; row < std::ssize(rows); ++row) {
-    rows[first[patches.row_unknown[row] + 1]++] = row;
-  }
+  const Groups rows(patches.row_unknown, n);
   const auto for_each_entry = [&](Index column, const auto& visit) {
-    for (int i = first[column]; i < first[column + 1]; ++i) {
-      for (int entry = patches.first_entry[rows[i]]; entry < patches.first_entry[rows[i] + 1];
-           ++entry) {
+    for (const int row : rows.of(column, column + 1)) {
+      for (int entry = patches.first_entry[row]; entry < patches.first_entry[row + 1]; ++entry) {
         visit(entry, patches.row_unknown[patches.entry_row[entry]]);
       }
     }
@@ -46,7 +39,6 @@ PatchPattern pattern_of(const Discretization& patches) {
   });
   std::partial_sum(starts, starts + n + 1, starts);
   pattern.lower.resizeNonZeros(starts[n]);
-  pattern.lower.coeffs().setOnes();
   int* all = pattern.lower.innerIndexPtr();
   parallel_ranges(n, grain, [&](Index begin, Index end) {
     std::ranges::copy(parts[begin / grain], all + starts[begin]);

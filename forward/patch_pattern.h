@@ -8,7 +8,7 @@ namespace ohmlens {
 
 /// The lower triangle of the pattern of the sum of all patches.
 struct PatchPattern {
-  SparseMatrix lower;
+  SparseMatrix lower;  // its values are not set
   /// Of each patch entry among those of `lower`; above the diagonal, one past the end.
   std::vector<int> places;
 };

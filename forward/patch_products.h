@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "ohmlens/base/simd.h"
+#include "ohmlens/forward/block.h"
 #include "ohmlens/forward/discretization.h"
-#include "ohmlens/forward/linear_solver.h"
 
 namespace ohmlens {
 

@@ -1,118 +1,23 @@
-#include <array>
-#include <map>
 #include <optional>
 #include <variant>
 
-#include "ohmlens/base/compact_matrix.h"
 #include "ohmlens/base/memory.h"
 #include "ohmlens/base/parallel.h"
 #include "ohmlens/forward/block_jacobian.h"
 #include "ohmlens/forward/factored_jacobian.h"
-#include "ohmlens/forward/patch_products.h"
+#include "ohmlens/forward/jacobian_tiles.h"
 #include "ohmlens/forward/ranks.h"
 #include "ohmlens/forward/response.h"
 #include "ohmlens/forward/superposition.h"
-
-// With the electrode fields U_k, S_p = -sum_k w_k U_k' A_kp U_k holds the derivative of every
-// pole-pole potential by parameter p, and a reading's derivative is a few of its entries. S_p is
-// symmetric, and only the tiles that some reading needs are formed.
+#include "ohmlens/solver/compact_matrix.h"
 
 namespace ohmlens {
 namespace {
 
-constexpr int tile_rows = 4;
-constexpr int tile_columns = Block::alignment;
-constexpr int tile_size = tile_rows * tile_columns;
 constexpr Index parameters_per_task = BlockJacobian::run_length;  // a cache line in each row
 /// A sparse Jacobian drops a run of parameters that changes a reading by less than this share of
 /// it, when their conductivities change by a factor of e.
 constexpr double negligible_share = 1e-4;
-
-struct Tiling {
-  std::vector<std::pair<int, int>> corners;               // first row and column of each tile
-  Eigen::SparseMatrix<double, Eigen::RowMajor> readings;  // readings x entries of all tiles
-};
-
-Tiling tiling_of(const Protocol& protocol, const SparseMatrix& sources) {
-  const SparseMatrix currents = sources.transpose() * protocol.currents;
-  const SparseMatrix measurements = sources.transpose() * protocol.measurements;
-  Tiling tiling;
-  std::map<std::pair<int, int>, int> numbers;
-  std::vector<Triplet> terms;
-  for (int i = 0; i < std::ssize(protocol.readings); ++i) {
-    const auto [source, measurement] = protocol.readings[i];
-    for (SparseMatrix::InnerIterator current(currents, source); current; ++current) {
-      for (SparseMatrix::InnerIterator probe(measurements, measurement); probe; ++probe) {
-        const int row = std::min(current.index(), probe.index());
-        const int column = std::max(current.index(), probe.index());
-        const std::pair corner(row - row % tile_rows, column - column % tile_columns);
-        const auto [tile, is_new] = numbers.try_emplace(corner, tiling.corners.size());
-        if (is_new) {
-          tiling.corners.push_back(corner);
-        }
-        terms.emplace_back(
-            i, tile->second * tile_size + row % tile_rows * tile_columns + column % tile_columns,
-            current.value() * probe.value());
-      }
-    }
-  }
-  tiling.readings =
-      sparse_matrix(std::ssize(protocol.readings), std::ssize(tiling.corners) * tile_size, terms);
-  return tiling;
-}
-
-/// Adds left' right to the tiles. `left` points to each row; `right` holds them one after another.
-void add_tiles(const Tiling& tiling, std::span<const double* const> left, const Block& right,
-               double* tiles) {
-  for (const auto& [row, column] : tiling.corners) {
-    std::array<Lanes, 2 * tile_rows> sums;
-    std::copy_n(as_lanes(tiles), sums.size(), sums.begin());
-    for (std::size_t inner = 0; inner < left.size(); ++inner) {
-      const Lanes* products = as_lanes(right.row(inner) + column);
-      for (int i = 0; i < tile_rows; ++i) {
-        sums[2 * i] += left[inner][row + i] * products[0];
-        sums[2 * i + 1] += left[inner][row + i] * products[1];
-      }
-    }
-    std::ranges::copy(sums, as_lanes(tiles));
-    tiles += tile_size;
-  }
-}
-
-constexpr int rows_per_pass = 32;  // keeps both factors of a product in the first-level cache
-
-OHMLENS_SIMD_KERNEL void form_tiles(const Discretization& patches, Index p, const Fields& fields,
-                                    const Tiling& tiling, Block& products, Vector& tiles) {
-  tiles.setZero();
-  std::array<const double*, rows_per_pass> potentials{};
-  std::size_t count = 0;
-  for (Index k = 0; k < patches.n_wavenumbers(); ++k) {
-    for (int row = patches.first_row[p]; row < patches.first_row[p + 1]; ++row) {
-      potentials[count] = fields[k].row(patches.row_unknown[row]);
-      patch_row_times(patches, k, row, -patches.weights[k], fields[k], products.row(count));
-      if (++count == rows_per_pass) {
-        add_tiles(tiling, potentials, products, tiles.data());
-        count = 0;
-      }
-    }
-  }
-  add_tiles(tiling, std::span(potentials).first(count), products, tiles.data());
-}
-
-/// The Jacobian's columns for one run of parameters.
-Matrix form_run(const Discretization& patches, Index run, const Fields& fields,
-                const Tiling& tiling) {
-  const Index first = run * parameters_per_task;
-  Block products(rows_per_pass, fields[0].columns());
-  Vector tiles(tiling.readings.cols());
-  Matrix columns(tiling.readings.rows(),
-                 std::min(parameters_per_task, patches.n_parameters() - first));
-  for (Index column = 0; column < columns.cols(); ++column) {
-    form_tiles(patches, first + column, fields, tiling, products, tiles);
-    columns.col(column).noalias() = tiling.readings * tiles;
-  }
-  return columns;
-}
 
 class ReciprocalResponse : public Response {
  public:
@@ -194,17 +99,17 @@ class ReciprocalResponse : public Response {
 
   Jacobian dense_or_factored(const Tiling& tiling) const {
     const SparseMatrix by_entry = tiling.readings;
-    std::vector<Triplet> selection;
+    std::vector<int> in_use;
     for (int entry = 0; entry < by_entry.cols(); ++entry) {
       if (by_entry.col(entry).nonZeros() > 0) {
-        selection.emplace_back(selection.size(), entry, 1.0);
+        in_use.push_back(entry);
       }
     }
-    const Index n_pairs = std::ssize(selection);
+    const Index n_pairs = std::ssize(in_use);
     if (5 * n_pairs > 3 * readings_.size() && by_entry.nonZeros() < 16 * readings_.size()) {
       return dense(tiling);
     }
-    const SparseMatrix pairs = sparse_matrix(n_pairs, by_entry.cols(), selection);
+    const SparseMatrix pairs = selection(by_entry.cols(), in_use).transpose();
     return FactoredJacobian(by_entry * pairs.transpose(), dense({tiling.corners, pairs}));
   }
 

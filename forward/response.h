@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "ohmlens/forward/forward_model.h"
+#include "ohmlens/forward/system.h"
 #include "ohmlens/survey/protocol.h"
 
 namespace ohmlens {

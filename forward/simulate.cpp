@@ -1,6 +1,7 @@
 #include "ohmlens/forward/simulate.h"
 
 #include "ohmlens/forward/superposition.h"
+#include "ohmlens/forward/system.h"
 
 namespace ohmlens {
 

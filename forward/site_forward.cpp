@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ohmlens/forward/simulate.h"
+#include "ohmlens/survey/site_factors.h"
 
 namespace ohmlens {
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 namespace ohmlens {
 namespace {
@@ -20,11 +19,11 @@ ProtocolPart part_of(const Protocol& whole, std::vector<int> readings) {
         {column(0, whole.readings[i].source), column(1, whole.readings[i].measurement)});
   }
   const auto selected = [&](const SparseMatrix& patterns, int side) -> SparseMatrix {
-    std::vector<Triplet> ones;
+    std::vector<int> kept(columns[side].size());
     for (const auto& [of_whole, of_part] : columns[side]) {
-      ones.emplace_back(of_whole, of_part, 1.0);
+      kept[of_part] = of_whole;
     }
-    return patterns * sparse_matrix(patterns.cols(), std::ssize(ones), ones);
+    return patterns * selection(patterns.cols(), kept);
   };
   part.protocol.currents = selected(whole.currents, 0);
   part.protocol.measurements = selected(whole.measurements, 1);
@@ -161,7 +160,7 @@ std::vector<ProtocolPart> split_by_electrodes(const Protocol& protocol,
       std::ranges::sort(places);
       keys.emplace_back(places.empty() ? 0 : places.front(), places.empty() ? 0 : places.back());
     }
-    std::vector<int> order = first_numbers(static_cast<int>(keys.size()));
+    std::vector<int> order = first_numbers(keys.size());
     std::ranges::stable_sort(order, {}, [&](int reading) { return keys[reading]; });
     auto parts = split_runs(protocol, order, protocol.currents.rows(), max_fields, electrodes_of);
     if (best.empty() || parts.size() < best.size()) {
@@ -172,7 +171,7 @@ std::vector<ProtocolPart> split_by_electrodes(const Protocol& protocol,
 }
 
 std::vector<ProtocolPart> split_by_sources(const Protocol& protocol, Index max_sources) {
-  std::vector<int> order = first_numbers(static_cast<int>(protocol.readings.size()));
+  std::vector<int> order = first_numbers(protocol.readings.size());
   const auto source_of = [&](int reading) { return protocol.readings[reading].source; };
   std::ranges::stable_sort(order, {}, source_of);
   return split_runs(protocol, order, protocol.currents.cols(), max_sources,

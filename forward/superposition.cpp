@@ -13,12 +13,7 @@ Span separate_sources(const SparseMatrix& patterns) {
 }
 
 Span unit_currents(const SparseMatrix& patterns, const std::vector<int>& electrodes) {
-  std::vector<Triplet> entries;
-  entries.reserve(electrodes.size());
-  for (const int electrode : electrodes) {
-    entries.emplace_back(electrode, entries.size(), 1.0);
-  }
-  const SparseMatrix sources = sparse_matrix(patterns.rows(), std::ssize(electrodes), entries);
+  const SparseMatrix sources = selection(patterns.rows(), electrodes);
   return {sources, sources.transpose() * patterns};
 }
 

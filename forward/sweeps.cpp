@@ -11,9 +11,9 @@
 namespace ohmlens {
 namespace {
 
-constexpr int least_dense_width = 32;  // of a panel that is swept by BLAS
-constexpr int max_groups = 12;         // of lanes at a time: 12 of the 16 AVX2 registers
-constexpr Index max_lines_per_strip = 16;
+constexpr int least_dense_width = 32;     // of a panel that is swept by BLAS
+constexpr int max_groups = 12;            // of lanes at a time: 12 of the 16 AVX2 registers
+constexpr Index max_lines_per_strip = 6;  // as many as fit the registers
 
 /// One panel against some columns of the block. To BLAS, rows of the block are columns, so it
 /// solves X L' = B and then X L = B.
@@ -142,8 +142,9 @@ OHMLENS_SIMD_KERNEL void sweep_strip(const Panels& panels, const double* factor,
 
 void sweep(const Panels& panels, const Vector& factor, Block& block) {
   const Index n_lines = block.padded_columns() / Block::alignment;
+  // An even number suits two cores.
   const Index n_pairs = (n_lines + 2 * max_lines_per_strip - 1) / (2 * max_lines_per_strip);
-  const Index n_strips = std::min(n_lines, 2 * n_pairs);  // an even number suits two cores
+  const Index n_strips = std::min(n_lines, 2 * n_pairs);
   parallel_for(n_strips, [&](Index strip) {
     const Index begin = n_lines * strip / n_strips * Block::alignment;
     const Index end = n_lines * (strip + 1) / n_strips * Block::alignment;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ohmlens/forward/linear_solver.h"
+#include "ohmlens/forward/block.h"
 #include "ohmlens/forward/panels.h"
 
 namespace ohmlens {

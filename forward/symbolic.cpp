@@ -4,9 +4,7 @@
 
 #include <algorithm>
 #include <new>
-#include <numeric>
 #include <span>
-#include <stdexcept>
 
 namespace ohmlens {
 namespace {
@@ -130,8 +128,7 @@ std::vector<int> fill_reducing_numbers(const Eigen::MatrixXi& cells, int n_corne
   for (int unknown = 0; unknown < n_unknowns; ++unknown) {
     keys[unknown] = keys[unknown] < 0 ? 2 * shared.col(unknown).minCoeff() : keys[unknown];
   }
-  std::vector<int> order(n_unknowns);
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<int> order = first_numbers(n_unknowns);
   std::ranges::stable_sort(order, {}, [&](int unknown) { return keys[unknown]; });
   Analysis analysis;  // adds a postorder, which gathers columns into supernodes
   analysis.try_orders({CHOLMOD_GIVEN});

@@ -1,6 +1,7 @@
 #include "ohmlens/forward/transfer.h"
 
 #include "ohmlens/forward/patch_products.h"
+#include "ohmlens/forward/system.h"
 
 namespace ohmlens {
 

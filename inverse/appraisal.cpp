@@ -3,8 +3,6 @@
 #include <cmath>
 
 #include "ohmlens/base/dense.h"
-#include "ohmlens/base/input_error.h"
-#include "ohmlens/base/statistics.h"
 #include "ohmlens/forward/cross_sensitivities.h"
 #include "ohmlens/inverse/data_table.h"
 #include "ohmlens/solver/trace.h"
@@ -51,23 +49,6 @@ Vector coverage(const Misfit& misfit, const Fit& fit, const Mesh& mesh) {
 
 double coverage_threshold(const Mesh& mesh, Index n_readings) {
   return 10 / (std::sqrt(n_readings) * std::pow(least_extent(mesh) / 4, mesh.dimension));
-}
-
-double median_conductivity(const Observations& data, const Vector& geometric_factors) {
-  std::vector<double> resistivities;
-  for (Index i = 0; i < data.values.size(); ++i) {
-    if (data.used(i) && std::isfinite(geometric_factors[i])) {
-      resistivities.push_back(std::abs(geometric_factors[i] * data.values[i]));
-    }
-  }
-  const double resistivity = median(resistivities);
-  if (!(resistivity > 1e-12 && resistivity < 1e15)) {
-    throw InputError(
-        fmt::format("the median apparent resistivity, {:g} ohm m, is not that of any "
-                    "material; check the columns and their units",
-                    resistivity));
-  }
-  return 1 / resistivity;
 }
 
 }  // namespace ohmlens

@@ -13,7 +13,4 @@ Vector coverage(const Misfit& misfit, const Fit& fit, const Mesh& mesh);
 /// raise the sum of the squared residuals by less than 100.
 double coverage_threshold(const Mesh& mesh, Index n_readings);
 
-/// The uniform conductivity of the median apparent resistivity.
-double median_conductivity(const Observations& data, const Vector& geometric_factors);
-
 }  // namespace ohmlens

@@ -6,6 +6,7 @@
 
 #include "ohmlens/base/parallel.h"
 #include "ohmlens/forward/superposition.h"
+#include "ohmlens/inverse/roughness.h"
 
 namespace ohmlens {
 namespace {
@@ -27,15 +28,14 @@ SparseMatrix laplacian_of(const std::vector<Position>& receivers) {
     nearest[i] = std::min(nearest[i], distance);
     nearest[j] = std::min(nearest[j], distance);
   });
-  std::vector<Triplet> entries;
+  const double least = nearest.minCoeff();
+  Roughness graph{{}, Vector::Zero(n)};
   for_each_pair([&](int i, int j, double distance) {
     if (distance < 1.3 * std::max(nearest[i], nearest[j])) {
-      const double coupling = std::pow(nearest.minCoeff() / distance, 2);
-      entries.insert(entries.end(),
-                     {{i, i, coupling}, {j, j, coupling}, {i, j, -coupling}, {j, i, -coupling}});
+      graph.links.push_back({i, j, std::pow(least / distance, 2)});
     }
   });
-  return sparse_matrix(n, n, entries);
+  return graph.matrix();
 }
 
 }  // namespace

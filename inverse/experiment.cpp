@@ -22,13 +22,11 @@ Experiment whole_experiment(const Protocol& protocol, const Observations& data) 
 Experiment source_subset(const Experiment& whole, const Sample& sample) {
   const Index n_sources = whole.protocol.currents.cols();
   const Index size = std::ssize(sample.ids);
-  std::vector<Triplet> selection;
   std::vector<std::vector<int>> columns(n_sources);
   for (int column = 0; column < size; ++column) {
     columns.at(sample.ids[column]).push_back(column);
-    selection.emplace_back(sample.ids[column], column, 1.0);
   }
-  Protocol protocol{whole.protocol.currents * sparse_matrix(n_sources, size, selection),
+  Protocol protocol{whole.protocol.currents * selection(n_sources, sample.ids),
                     whole.protocol.measurements};
   std::vector<Index> rows;
   for (Index i = 0; i < whole.observed.size(); ++i) {

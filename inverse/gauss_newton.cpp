@@ -120,6 +120,7 @@ class Descent : DescentState {
     phase = next;
     n_steps = 0;
     least_weight = 0;
+    was_linear_ = false;
     least_misfit = current_->value();
   }
 
@@ -222,12 +223,7 @@ class Descent : DescentState {
   }
 
   std::unique_ptr<MisfitEvaluation> evaluate(const Vector& model) const {
-    const auto point = misfit_.point(model);
-    auto evaluation = point ? point->all_readings() : nullptr;
-    if (evaluation && confidence.size() > 0) {
-      evaluation->reweight(confidence);
-    }
-    return evaluation;
+    return misfit_.evaluate(model, confidence);
   }
 
   Vector inliers() const { return inlier_weights(current_->residuals(), stopping_.target_chi2); }
@@ -320,7 +316,7 @@ class Descent : DescentState {
   const std::function<void(const DescentState&)>& keep_;
   std::unique_ptr<MisfitEvaluation> current_;
   Control control_ = Control::proceed;
-  bool was_linear_ = false;  // the last step
+  bool was_linear_ = false;  // the last step; only time steps ask, and they are not resumed
 };
 
 }  // namespace

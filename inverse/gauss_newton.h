@@ -31,7 +31,7 @@ struct Continuation {
   std::function<std::shared_ptr<MisfitEvaluation>()> take_evaluation;
 };
 
-/// Seeks the smoothest departure from `start` whose chi2 is at the target, by
+/// Seeks the smoothest departure from `start` whose chi2 is between the aim and the target, by
 /// Gauss-Newton steps on all readings. Each step chooses its own weight; see regularized_step.h.
 ///
 /// If that stalls with residuals far beyond the common scatter, a fit with Cauchy's weights tells

@@ -185,14 +185,7 @@ Fit level_set_inversion(const Misfit& misfit, const Mesh& mesh, int n_model_cell
                          options.size > 0 ? options.size : 0.1 * (high - low).norm(),
                          options.avoids_boundary);
   Vector confidence;
-  const auto evaluate = [&](const Phases& phases) {
-    const auto point = misfit.point(phases.x);
-    std::unique_ptr<MisfitEvaluation> evaluation = point ? point->all_readings() : nullptr;
-    if (evaluation && confidence.size() > 0) {
-      evaluation->reweight(confidence);
-    }
-    return evaluation;
-  };
+  const auto evaluate = [&](const Phases& phases) { return misfit.evaluate(phases.x, confidence); };
   Fit fit{{}, 0, start, misfit.point(start)->all_readings()};
   Control control =
       observer({.chi2 = fit.misfit->chi2(), .n_sources = misfit.n_sources(), .x = &fit.x});

@@ -4,6 +4,7 @@
 
 #include "ohmlens/forward/ranks.h"
 #include "ohmlens/forward/response.h"
+#include "ohmlens/forward/split_response.h"
 #include "ohmlens/forward/superposition.h"
 
 namespace ohmlens {
@@ -15,6 +16,15 @@ constexpr double max_field_bytes = 1e9;    // more saves few solves
 constexpr Index least_fields = 8;
 constexpr Index ample_fields = 640;
 constexpr double n_lanczos_vectors = 400;
+
+/// Whether parts of so many electrodes repeat few solves, as on a long line.
+bool splits_cheaply(const Discretization& patches, const Protocol& protocol, Index n_fields) {
+  std::size_t n_solves = 0;
+  for (const ProtocolPart& part : split_by_electrodes(protocol, patches, n_fields)) {
+    n_solves += electrodes_in(part.protocol).size();
+  }
+  return 5 * n_solves <= 7 * electrodes_in(protocol).size();
+}
 
 }  // namespace
 
@@ -45,6 +55,15 @@ MemoryPlan plan_memory(const ForwardModel& model, const Protocol& protocol, doub
                  (std::min(n_parameters, 1.0 * max_entries_per_reading) + n_parameters / 128)) /
       n_ranks();
   const Storage form = is_dense ? Storage::dense_jacobian : Storage::sparse_jacobian;
+  // In a small volume few entries are negligible, and the dense form has faster products.
+  if (!is_dense && patches.n_wavenumbers() == 1 && n_parameters < 1.5 * max_entries_per_reading) {
+    plans.push_back(
+        {Storage::dense_jacobian, n_electrodes, fixed + dense + (n_electrodes + 8) * field});
+  }
+  if (const auto n_fields = static_cast<Index>(std::max(128.0, max_field_bytes / field));
+      3 * n_fields < 2 * n_electrodes && splits_cheaply(patches, protocol, n_fields)) {
+    plans.push_back({form, n_fields, fixed + jacobian + (n_fields + 8) * field});
+  }
   if (n_electrodes <= ample_fields || n_electrodes * field <= max_field_bytes) {
     plans.push_back({form, n_electrodes, fixed + jacobian + (n_electrodes + 8) * field});
   }

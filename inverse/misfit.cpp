@@ -153,6 +153,16 @@ std::unique_ptr<MisfitEvaluation> Misfit::sharing(const MisfitEvaluation& other)
   return evaluation;
 }
 
+std::unique_ptr<MisfitEvaluation> Misfit::evaluate(const Vector& x,
+                                                   const Vector& confidence) const {
+  const auto at = point(x);
+  auto evaluation = at ? at->all_readings() : nullptr;
+  if (evaluation && confidence.size() > 0) {
+    evaluation->reweight(confidence);
+  }
+  return evaluation;
+}
+
 bool Misfit::provides(Curvature curvature) const {
   return curvature == Curvature::gauss_newton || curvature == Curvature::fisher ||
          (curvature == Curvature::hessian && options_.sensitivities == Sensitivities::adjoint);

@@ -129,6 +129,8 @@ class Misfit : public Objective {
 
   /// Null where the conductivities are not positive, or too far apart to be factorized.
   std::unique_ptr<MisfitPoint> point(const Vector& x) const;
+  /// Of all readings, with the confidence in each, if given. Null where `point` is.
+  std::unique_ptr<MisfitEvaluation> evaluate(const Vector& x, const Vector& confidence) const;
   /// At the model of another misfit's evaluation, with its solves and its Jacobian. Null unless the
   /// two have the same protocol.
   std::unique_ptr<MisfitEvaluation> sharing(const MisfitEvaluation& other) const;

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "ohmlens/base/compact_matrix.h"
 #include "ohmlens/inverse/parameter_map.h"
 #include "ohmlens/inverse/smoothness.h"
+#include "ohmlens/solver/compact_matrix.h"
 
 namespace ohmlens {
 

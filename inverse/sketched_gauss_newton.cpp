@@ -270,10 +270,12 @@ Fit sketched_gauss_newton(const Misfit& misfit, const DataTable& table,
   }
 
   --index;  // the last round made no step
-  // That method ends within 5% of its target, on either side.
+  FitStopping rest = stopping;
+  rest.target_chi2 /= 1 + rest.tolerance;  // that method may end so far above its target
+  rest.aim = std::min(1.0, rest.aim * (1 + rest.tolerance));
+  rest.max_iterations -= index;
   Fit fit = gauss_newton(
-      misfit, smoothness, start, {stopping.target_chi2 / 1.05, stopping.max_iterations - index},
-      outliers,
+      misfit, smoothness, start, rest, outliers,
       [&](FitIteration iteration) {
         iteration.index += index;
         return observer(iteration);

@@ -101,9 +101,12 @@ class UniformProblem {
       const auto [column, is_new] =
           columns.try_emplace({has_sink ? sink : -1, measurement}, columns.size());
       applied.readings.push_back({source, column->second});
+      if (!is_new) {
+        continue;
+      }
       Vector pattern = gains(y).cwiseProduct(Vector(protocol_.measurements.col(measurement)));
       pattern -= pattern.sum() * grounds_.col(source);
-      for (int electrode = 0; is_new && electrode < n_electrodes_; ++electrode) {
+      for (int electrode = 0; electrode < n_electrodes_; ++electrode) {
         if (pattern[electrode] != 0) {
           entries.emplace_back(electrode, column->second, pattern[electrode]);
         }

@@ -58,13 +58,9 @@ class Logistic : public Loss {
     return values;
   }
 
-  void curve(const Targets& /*targets*/, const ConstBlock& slopes, Block u) const override {
+  RowWeights curvatures(const Targets& /*targets*/, const ConstBlock& slopes) const override {
     const auto misses = Eigen::Map<const Eigen::ArrayXd>(slopes.data(), slopes.rows()).abs();
-    if (u.cols() == 1) {
-      Eigen::Map<Eigen::ArrayXd>(u.data(), u.rows()) *= misses * (1 - misses);
-    } else {
-      u.array().colwise() *= misses * (1 - misses);
-    }
+    return {misses * (1 - misses)};
   }
 
   double curvature_bound() const override { return 0.25; }
@@ -108,13 +104,12 @@ class Softmax : public Loss {
     return values;
   }
 
-  void curve(const Targets& targets, const ConstBlock& slopes, Block u) const override {
-    Eigen::RowVectorXd probabilities;
-    for (Index i = 0; i < u.rows(); ++i) {
-      probabilities = slopes.row(i);
-      probabilities[static_cast<Index>(targets[i])] += 1;
-      u.row(i) = probabilities.array() * (u.row(i).array() - probabilities.dot(u.row(i)));
+  RowWeights curvatures(const Targets& targets, const ConstBlock& slopes) const override {
+    RowWeights weights{Vector::Ones(slopes.rows()), RowWeights::Form::covariance, slopes};
+    for (Index i = 0; i < slopes.rows(); ++i) {
+      weights.vectors(i, static_cast<Index>(targets[i])) += 1;  // the probabilities
     }
+    return weights;
   }
 
   double curvature_bound() const override { return 0.5; }
@@ -126,7 +121,8 @@ class Squares : public Loss {
     z -= targets;
     return z.cwiseAbs2() / 2;
   }
-  void curve(const Targets& /*targets*/, const ConstBlock& /*slopes*/, Block /*u*/) const override {
+  RowWeights curvatures(const Targets& /*targets*/, const ConstBlock& slopes) const override {
+    return {Vector::Ones(slopes.rows())};
   }
   double curvature_bound() const override { return 1; }
 };

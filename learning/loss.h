@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "ohmlens/solver/objective.h"
+#include "ohmlens/solver/large_matrix.h"
 
 namespace ohmlens {
 
@@ -22,9 +22,8 @@ class Loss {
   virtual void encode(Vector& /*labels*/) const {}
   /// Returns phi, and turns z into the slopes dphi/dz.
   virtual Vector evaluate(const Targets& targets, Block z) const = 0;
-  /// Multiplies each row of u by phi'', which follows from the slopes. A loss with one output takes
-  /// any number of columns.
-  virtual void curve(const Targets& targets, const ConstBlock& slopes, Block u) const = 0;
+  /// phi'' of each row, which follows from the slopes.
+  virtual RowWeights curvatures(const Targets& targets, const ConstBlock& slopes) const = 0;
   /// c with phi'' <= c I everywhere.
   virtual double curvature_bound() const = 0;
 

@@ -8,7 +8,7 @@
 
 namespace ohmlens {
 
-/// All that it keeps for each row is dphi/dz.
+/// For each row it keeps dphi/dz, and the curvature that was last asked for.
 class Regression::Terms : public Evaluation {
  public:
   Terms(const Regression& model, std::shared_ptr<const Vector> x, std::optional<Sample> sample)
@@ -35,10 +35,9 @@ class Regression::Terms : public Evaluation {
       evaluate(true);
     } else if (gradient_.size() == 0) {
       model_.count_rows(size_);
-      set_gradient(a_.transpose_times(rows(), k_, [&](Index first, Products factors) {
-        factors = slopes_.middleRows(first, factors.rows());
-        weigh(first, factors);
-      }));
+      RowMatrix factors = slopes_;
+      weigh(0, factors);
+      set_gradient(a_.transposed_product(rows(), factors));
     }
     return gradient_;
   }
@@ -84,13 +83,10 @@ class Regression::Terms : public Evaluation {
   }
 
   Vector diagonal(Curvature curvature) override {
-    value();
-    model_.count_rows(size_);
+    const RowWeights& weights = weighted(curvature);
     const RowMatrix sums =
-        a_.squares_transpose_times(rows(), k_, [&](Index first, Products entries) {
-          entries = own_curvatures(curvature, first, entries.rows());
-          weigh(first, entries);
-        });
+        a_.diagonal_of_normal(rows(), weights).replicate(1, k_ / weights.width());
+    model_.count_rows(size_);
     return sums.reshaped<Eigen::RowMajor>().array() + model_.ridge_;
   }
 
@@ -102,7 +98,7 @@ class Regression::Terms : public Evaluation {
       norms = a_.squared_row_norms();
       model_.count_rows(a_.n_rows());
     }
-    const Vector traces = own_curvatures(Curvature::hessian, 0, size_) * Vector::Ones(k_);
+    const Vector traces = curvatures(Curvature::hessian).diagonals(0, size_).rowwise().sum();
     return traces.cwiseProduct(sample_ ? Vector(norms(sample_->ids)) : norms);
   }
 
@@ -118,7 +114,7 @@ class Regression::Terms : public Evaluation {
   }
 
   /// Multiplies each row by its share of the mean.
-  void weigh(Index first, Products& block) const {
+  void weigh(Index first, Loss::Block block) const {
     block *= 1.0 / size_;
     if (sample_ && !sample_->weights.empty()) {
       block.array().colwise() *=
@@ -144,7 +140,7 @@ class Regression::Terms : public Evaluation {
     if (with_gradient) {
       set_gradient(a_.there_and_back(rows(), by_feature(*x_), visit));
     } else {
-      a_.times(rows(), by_feature(*x_), visit);
+      a_.visit_product(rows(), by_feature(*x_), visit);
     }
     std::ranges::sort(sums);
     value_ = model_.ridge_ / 2 * x_->squaredNorm();
@@ -157,52 +153,40 @@ class Regression::Terms : public Evaluation {
     gradient_ = of_loss.reshaped<Eigen::RowMajor>() + model_.ridge_ * *x_;
   }
 
-  /// Multiplies each row by its term's curvature with respect to z.
-  void curve(Curvature curvature, Index first, Loss::Block u) const {
-    const auto slopes = slopes_.middleRows(first, u.rows());
-    if (curvature == Curvature::upper_bound) {
-      u *= model_.loss_->curvature_bound();
-    } else if (curvature != Curvature::empirical_fisher) {
-      model_.loss_->curve(targets(first, u.rows()), slopes, u);
-    } else if (k_ == 1) {
-      u.array().colwise() *= slopes.col(0).array().square();
-    } else {
-      u = (slopes.cwiseProduct(u).rowwise().sum().asDiagonal() * slopes).eval();
-    }
-  }
-
-  /// For some rows, column `output` of each one's curvature.
-  RowMatrix column_of_curvature(Curvature curvature, Index output, Index first, Index count) const {
-    RowMatrix columns = RowMatrix::Zero(count, k_);
-    columns.col(output).setOnes();
-    curve(curvature, first, columns);
-    return columns;
-  }
-
-  RowMatrix curvatures_of_output(Curvature curvature, Index output) {
+  /// Of each term with respect to z.
+  RowWeights curvatures(Curvature curvature) {
     value();
-    RowMatrix columns = column_of_curvature(curvature, output, 0, size_);
-    Products all(columns.data(), size_, k_);
-    weigh(0, all);
-    return columns;
+    if (curvature == Curvature::upper_bound) {
+      return {Vector::Constant(size_, model_.loss_->curvature_bound())};
+    }
+    if (curvature != Curvature::empirical_fisher) {
+      return model_.loss_->curvatures(targets(0, size_), slopes_);
+    }
+    return k_ == 1 ? RowWeights{slopes_.cwiseAbs2()}
+                   : RowWeights{Vector::Ones(size_), RowWeights::Form::outer, slopes_};
   }
 
-  /// For some rows, the diagonal of each one's curvature.
-  RowMatrix own_curvatures(Curvature curvature, Index first, Index count) const {
-    RowMatrix entries(count, k_);
-    for (Index c = 0; c < k_; ++c) {
-      entries.col(c) = column_of_curvature(curvature, c, first, count).col(c);
+  /// The same with each term's share of the mean.
+  const RowWeights& weighted(Curvature curvature) {
+    if (weights_of_ != curvature) {
+      weights_ = curvatures(curvature);
+      weigh(0, Products(weights_.scales.data(), size_, 1));
+      weights_of_ = curvature;
     }
-    return entries;
+    return weights_;
+  }
+
+  /// Column `output` of each term's weighted curvature.
+  RowMatrix curvatures_of_output(Curvature curvature, Index output) {
+    RowMatrix columns = RowMatrix::Zero(size_, k_);
+    columns.col(output).setOnes();
+    weighted(curvature).apply(0, columns);
+    return columns;
   }
 
   RowMatrix product(Curvature curvature, const Loss::ConstBlock& v, Index n_vectors) {
-    value();
+    RowMatrix image = a_.normal_product(rows(), weighted(curvature), v);
     model_.count_rows(2.0 * size_ * n_vectors);
-    RowMatrix image = a_.there_and_back(rows(), v, [&](Index first, Products u) {
-      curve(curvature, first, u);
-      weigh(first, u);
-    });
     image += model_.ridge_ * v;
     return image;
   }
@@ -222,6 +206,8 @@ class Regression::Terms : public Evaluation {
   Index size_;
   Vector sampled_targets_;
   RowMatrix slopes_;
+  RowWeights weights_;
+  std::optional<Curvature> weights_of_;
   double value_ = 0;
   Vector gradient_;
 };
@@ -246,10 +232,8 @@ std::unique_ptr<Point> Regression::at(const Vector& x) const {
 LinearModel::Losses Regression::losses(const Sample& terms, const Vector& z) const {
   const Vector targets = targets_(terms.ids);
   RowMatrix slopes = z;
-  RowMatrix curvatures = RowMatrix::Ones(z.size(), 1);
   const Vector values = loss_->evaluate(targets, slopes);
-  loss_->curve(targets, slopes, curvatures);
-  return {values, slopes, curvatures};
+  return {values, slopes, loss_->curvatures(targets, slopes).scales};
 }
 
 }  // namespace ohmlens

@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "ohmlens/meshes/delaunay.h"
+#include "ohmlens/meshes/simplices.h"
 #include "ohmlens/meshes/site_domain.h"
 
 namespace ohmlens {

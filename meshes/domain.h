@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "ohmlens/meshes/contacts.h"
-#include "ohmlens/meshes/simplices.h"
+#include "ohmlens/meshes/locate.h"
 
 namespace ohmlens {
 

@@ -30,9 +30,9 @@ ElectrodeCloud::ElectrodeCloud(const Site& site, const Survey& survey) {
   std::vector<double> to_partner(site.electrodes.size(), site.dimension() == 3 ? infinity : 0);
   for (const Reading& reading : survey.readings) {
     const auto all = reading.electrodes.all();
-    for (int i = 0;
-         site.dimension() == 3 && i < 16 && is_measurable(reading.electrodes, survey.electrodes);
-         ++i) {
+    const bool counts =
+        site.dimension() == 3 && is_measurable(reading.electrodes, survey.electrodes);
+    for (int i = 0; counts && i < 16; ++i) {
       if (const int own = all[i / 4], other = all[i % 4];
           own != remote && other != remote && own != other) {
         to_partner[own] =

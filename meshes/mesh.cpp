@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 namespace ohmlens {
 namespace {
@@ -146,12 +145,6 @@ double least_extent(const Mesh& mesh) {
   const auto [low, high] = mesh.bounds();
   const Position extent = high - low;
   return std::min({extent.x(), extent.y(), extent[mesh.dimension - 1]});
-}
-
-std::vector<int> first_numbers(int count) {
-  std::vector<int> numbers(count);
-  std::iota(numbers.begin(), numbers.end(), 0);
-  return numbers;
 }
 
 Mesh submesh(const Mesh& mesh, const std::vector<int>& cells) {

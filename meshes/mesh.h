@@ -51,9 +51,6 @@ std::vector<int> in_spatial_order(const Mesh& mesh);
 /// The shortest side of its bounding box.
 double least_extent(const Mesh& mesh);
 
-/// 0, 1, ..., count - 1
-std::vector<int> first_numbers(int count);
-
 /// The given cells, in that order, with only their own vertices.
 Mesh submesh(const Mesh& mesh, const std::vector<int>& cells);
 

@@ -147,7 +147,9 @@ bool bisect(Mesh& mesh, std::vector<int>& labels, std::vector<bool> is_chosen) {
       });
     }
   }
-  apply(splits, mesh, labels);
+  if (splits.size() > 0) {
+    apply(splits, mesh, labels);
+  }
   return splits.size() > 0;
 }
 

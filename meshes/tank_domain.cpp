@@ -8,6 +8,7 @@
 #include "ohmlens/meshes/delaunay.h"
 #include "ohmlens/meshes/gmsh.h"
 #include "ohmlens/meshes/refinement.h"
+#include "ohmlens/meshes/simplices.h"
 
 namespace ohmlens {
 namespace {
@@ -48,7 +49,7 @@ std::vector<int> rims_of(const Mesh& mesh, const Contacts& contacts) {
     const int side = contacts.electrode_at(centre_of(mesh, face)) < 0 ? 1 : 2;
     std::ranges::for_each(face, [&](int vertex) { sides[vertex] |= side; });
   }
-  std::vector<int> rims = first_numbers(static_cast<int>(sides.size()));
+  std::vector<int> rims = first_numbers(sides.size());
   std::erase_if(rims, [&](int vertex) { return sides[vertex] != 3; });
   return rims;
 }

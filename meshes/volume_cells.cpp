@@ -16,9 +16,10 @@ ParameterCells volume_cells(const MeshRequest& request) {
   GroundBlock block;
   block.height_at = [&](const Position& point) { return site.depth_of(point) + point.z(); };
   double reach = reach_in_diameters * model.diagonal().norm();
+  const double spacing = request.cloud.typical_spacing();
   // A second electrode in the same small cell needs no vertex of its own.
   for (const Position& place : request.cloud.places_apart(0.1)) {
-    const bool is_buried = site.depth_of(place) > 1e-3 * request.cloud.typical_spacing();
+    const bool is_buried = site.depth_of(place) > 1e-3 * spacing;
     (is_buried ? block.buried : block.on_surface).push_back(place);
     reach = std::max(reach, 4 * place.norm());
   }

@@ -108,8 +108,11 @@ double DataMatrix::bytes() const {
   return 8.0 * (entries_.values.size() + entries_.starts.size()) + 4.0 * entries_.columns.size();
 }
 
-RowMatrix DataMatrix::sweep(const Sample* rows, const double* x, Index width, const RowMap& f,
+RowMatrix DataMatrix::sweep(const Sample* rows, const Columns& input, const RowMap& f,
                             Back back) const {
+  const Index width = input.cols();
+  const RowMatrix packed = input.outerStride() == width ? RowMatrix() : RowMatrix(input);
+  const double* x = input.rows() == 0 ? nullptr : packed.size() > 0 ? packed.data() : input.data();
   const Index chunk_size =
       is_dense() ? std::clamp<Index>(32'768 / n_columns_, width > 1 ? 64 : 8, 512) : 512;
   const Index sum_rows = back == Back::none ? 0 : n_columns_;
@@ -149,23 +152,41 @@ RowMatrix DataMatrix::sweep(const Sample* rows, const double* x, Index width, co
                                  sum_rows, width, add);
 }
 
-void DataMatrix::times(const Sample* rows, const Eigen::Ref<const RowMatrix>& x,
-                       const RowMap& visit) const {
-  sweep(rows, x.data(), x.cols(), visit, Back::none);
+void DataMatrix::visit_product(const Sample* rows, const Columns& x, const RowMap& visit) const {
+  sweep(rows, x, visit, Back::none);
 }
 
-RowMatrix DataMatrix::transpose_times(const Sample* rows, Index width, const RowMap& fill) const {
-  return sweep(rows, nullptr, width, fill, Back::entries);
+RowMatrix DataMatrix::there_and_back(const Sample* rows, const Columns& x, const RowMap& f) const {
+  return sweep(rows, x, f, Back::entries);
 }
 
-RowMatrix DataMatrix::there_and_back(const Sample* rows, const Eigen::Ref<const RowMatrix>& x,
-                                     const RowMap& f) const {
-  return sweep(rows, x.data(), x.cols(), f, Back::entries);
+RowMatrix DataMatrix::product(const Sample* rows, const Columns& x) const {
+  RowMatrix result(count(rows), x.cols());
+  visit_product(rows, x, [&](Index first, const Eigen::Map<RowMatrix>& products) {
+    result.middleRows(first, products.rows()) = products;
+  });
+  return result;
 }
 
-RowMatrix DataMatrix::squares_transpose_times(const Sample* rows, Index width,
-                                              const RowMap& fill) const {
-  return sweep(rows, nullptr, width, fill, Back::squares);
+RowMatrix DataMatrix::transposed_product(const Sample* rows, const Columns& w) const {
+  const auto fill = [&](Index first, Eigen::Map<RowMatrix> factors) {
+    factors = w.middleRows(first, factors.rows());
+  };
+  return sweep(rows, RowMatrix(0, w.cols()), fill, Back::entries);
+}
+
+RowMatrix DataMatrix::normal_product(const Sample* rows, const RowWeights& weights,
+                                     const Columns& x) const {
+  return there_and_back(rows, x, [&](Index first, Eigen::Map<RowMatrix> products) {
+    weights.apply(first, products);
+  });
+}
+
+RowMatrix DataMatrix::diagonal_of_normal(const Sample* rows, const RowWeights& weights) const {
+  const auto fill = [&](Index first, Eigen::Map<RowMatrix> factors) {
+    factors = weights.diagonals(first, factors.rows());
+  };
+  return sweep(rows, RowMatrix(0, weights.width()), fill, Back::squares);
 }
 
 void DataMatrix::add_rows(const Sample& rows, const Vector& factors, Vector& sum) const {

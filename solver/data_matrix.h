@@ -4,13 +4,12 @@
 #include <functional>
 #include <vector>
 
-#include "ohmlens/solver/sample.h"
+#include "ohmlens/solver/large_matrix.h"
 
 namespace ohmlens {
 
-/// A large matrix A, dense or sparse, stored by rows. Its products run on threads, over all rows
-/// (a null `rows`) or over those of a sample, whose weights they leave to the caller.
-class DataMatrix {
+/// A data set A, dense or sparse, stored by rows. Its products run on threads.
+class DataMatrix : public LargeMatrix {
  public:
   /// Row i holds the entries from starts[i] to starts[i + 1], with rising columns.
   struct Sparse {
@@ -27,22 +26,23 @@ class DataMatrix {
   /// `values` holds row after row.
   DataMatrix(Index n_columns, std::vector<double> values);
 
-  Index n_rows() const { return n_rows_; }
-  Index n_columns() const { return n_columns_; }
+  Index n_rows() const override { return n_rows_; }
+  Index n_columns() const override { return n_columns_; }
   bool is_dense() const { return entries_.starts.empty(); }
   /// Of a dense matrix, only the values.
   const Sparse& entries() const { return entries_; }
   double bytes() const;
 
+  RowMatrix product(const Sample* rows, const Columns& x) const override;
+  RowMatrix transposed_product(const Sample* rows, const Columns& w) const override;
+  RowMatrix normal_product(const Sample* rows, const RowWeights& weights,
+                           const Columns& x) const override;
+  RowMatrix diagonal_of_normal(const Sample* rows, const RowWeights& weights) const override;
+
   /// Shows A X to `visit`.
-  void times(const Sample* rows, const Eigen::Ref<const RowMatrix>& x, const RowMap& visit) const;
-  /// A' R, where `fill` writes R.
-  RowMatrix transpose_times(const Sample* rows, Index width, const RowMap& fill) const;
+  void visit_product(const Sample* rows, const Columns& x, const RowMap& visit) const;
   /// A' f(A X), which reads A from memory only once.
-  RowMatrix there_and_back(const Sample* rows, const Eigen::Ref<const RowMatrix>& x,
-                           const RowMap& f) const;
-  /// As `transpose_times`, with each entry of A squared.
-  RowMatrix squares_transpose_times(const Sample* rows, Index width, const RowMap& fill) const;
+  RowMatrix there_and_back(const Sample* rows, const Columns& x, const RowMap& f) const;
   /// Adds a combination of a few rows, at no cost for the columns that they lack.
   void add_rows(const Sample& rows, const Vector& factors, Vector& sum) const;
   Vector squared_row_norms() const;
@@ -54,12 +54,11 @@ class DataMatrix {
  private:
   enum class Back { none, entries, squares };
 
-  Index count(const Sample* rows) const { return rows ? std::ssize(rows->ids) : n_rows_; }
   Eigen::Map<const RowMatrix> dense() const {
     return {entries_.values.data(), n_rows_, n_columns_};
   }
-  RowMatrix sweep(const Sample* rows, const double* x, Index width, const RowMap& f,
-                  Back back) const;
+  /// An input without rows leaves it to `f` to write the factors.
+  RowMatrix sweep(const Sample* rows, const Columns& input, const RowMap& f, Back back) const;
   Matrix dense_gram(const Sample* rows, const Vector& weights, const Coordinates& columns) const;
   Matrix sparse_gram(const Sample* rows, const Vector& weights, const Coordinates& columns) const;
 

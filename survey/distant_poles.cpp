@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "ohmlens/base/statistics.h"
 #include "ohmlens/survey/geometric_factor.h"
@@ -46,8 +45,7 @@ std::vector<int> take_distant_poles(std::vector<int>& electrodes,
 std::vector<int> spread_of(const Survey& survey) {
   std::vector<int> electrodes = electrodes_in_use(survey);
   if (electrodes.empty()) {
-    electrodes.resize(survey.electrodes.size());
-    std::iota(electrodes.begin(), electrodes.end(), 0);
+    electrodes = first_numbers(survey.electrodes.size());
   }
   take_distant_poles(electrodes, survey.electrodes, side_pole_factor);
   return electrodes;
@@ -61,21 +59,28 @@ double typical_step(const std::vector<int>& electrodes, const std::vector<Positi
   return steps.empty() ? 0 : median(steps);
 }
 
+std::pair<Position, Position> chord_of(const std::vector<int>& electrodes,
+                                       const std::vector<Position>& places) {
+  const auto farthest_from = [&](const Position& from) {
+    return places[std::ranges::max(electrodes, {},
+                                   [&](int i) { return (places[i] - from).head<2>().norm(); })];
+  };
+  Position first = farthest_from(places[electrodes[0]]);
+  Position last = farthest_from(first);
+  if (std::pair(last.x(), last.y()) < std::pair(first.x(), first.y())) {
+    std::swap(first, last);
+  }
+  return {first, Position(last.x() - first.x(), last.y() - first.y(), 0)};
+}
+
 std::optional<Position> direction_of_line(const std::vector<int>& electrodes,
                                           const std::vector<Position>& places) {
   if (electrodes.empty()) {
     return std::nullopt;
   }
-  const auto farthest_from = [&](const Position& from) {
-    return places[std::ranges::max(electrodes, {},
-                                   [&](int i) { return (places[i] - from).head<2>().norm(); })];
-  };
-  const Position first = farthest_from(places[electrodes[0]]);
-  Position chord = farthest_from(first) - first;
-  chord.z() = 0;
-  if (std::pair(chord.x(), chord.y()) < std::pair(0.0, 0.0)) {
-    chord = -chord;
-  }
+  const std::pair<Position, Position> ends = chord_of(electrodes, places);
+  const Position& first = ends.first;
+  const Position& chord = ends.second;
   const Position direction = chord.isZero(0) ? Position::UnitX() : chord.normalized();
   const auto is_on_line = [&](int i) {
     return distance_beside(places[i], first, direction) <= 0.03 * chord.norm();

@@ -26,4 +26,9 @@ std::optional<Position> direction_of_line(const std::vector<int>& electrodes,
 /// keep their apparent resistivities.
 void idealize_side_poles(Survey& survey);
 
+/// Of the two electrodes that lie farthest apart in plan: the western or southern one, and the
+/// level step to the other.
+std::pair<Position, Position> chord_of(const std::vector<int>& electrodes,
+                                       const std::vector<Position>& places);
+
 }  // namespace ohmlens

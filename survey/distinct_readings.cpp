@@ -20,8 +20,7 @@ DistinctReadings::DistinctReadings(const Observations& of_rows)
 DistinctReadings::DistinctReadings(const Survey& rows, const Observations& of_rows)
     : survey(rows), reading_of_row_(rows.readings.size()), signs_(of_rows.values.size()) {
   const Repeats repeats(rows.readings);
-  std::vector<int> groups(repeats.size());
-  std::iota(groups.begin(), groups.end(), 0);
+  std::vector<int> groups = first_numbers(repeats.size());
   std::ranges::sort(groups, {}, [&](int group) { return repeats[group][0]; });
   survey.readings.clear();
   data.values = data.errors = data.counts = data.variances = Vector::Zero(repeats.size());

@@ -6,9 +6,11 @@
 
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/survey/draping.h"
+#include "ohmlens/survey/formats/line_list.h"
 #include "ohmlens/survey/formats/readers.h"
 #include "ohmlens/survey/merge.h"
 #include "ohmlens/survey/placement.h"
+#include "ohmlens/survey/terrain_table.h"
 
 namespace ohmlens {
 namespace {

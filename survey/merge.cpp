@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/base/statistics.h"
@@ -137,11 +136,23 @@ double disagreement(const Survey& whole, int part) {
   return matches.size() < least_matches ? infinity : median(differences);
 }
 
+/// Whether a part reaches past the earlier ones, as in a roll-along. A reversed cable does not.
+bool extends(const Survey& whole, int part, const std::vector<int>& line) {
+  std::vector<int> first_part(whole.electrodes.size(), part + 1);
+  for (const Reading& reading : whole.readings) {
+    for (const int electrode : reading.electrodes.all()) {
+      if (electrode != remote) {
+        first_part[electrode] = std::min<int>(first_part[electrode], reading.part);
+      }
+    }
+  }
+  return 4 * std::ranges::count_if(line, [&](int i) { return first_part[i] == part; }) >=
+         std::ranges::count_if(line, [&](int i) { return first_part[i] < part; });
+}
+
 /// Exchanges the ends of the line in the readings of one part.
-void mirror(Survey& whole, int part) {
-  const std::vector<int> line = spread_of(whole);
-  std::vector<int> image(whole.electrodes.size());
-  std::iota(image.begin(), image.end(), 0);
+void mirror(Survey& whole, int part, const std::vector<int>& line) {
+  std::vector<int> image = first_numbers(whole.electrodes.size());
   for (std::size_t i = 0; i < line.size(); ++i) {
     image[line[i]] = line[line.size() - 1 - i];
   }
@@ -154,9 +165,11 @@ void mirror(Survey& whole, int part) {
 }
 
 void orient(Survey& whole, int part) {
+  const std::vector<int> line = spread_of(whole);
+  const bool may_be_reversed = !extends(whole, part, line);
   const double as_given = disagreement(whole, part);
-  mirror(whole, part);
-  const double mirrored = disagreement(whole, part);
+  mirror(whole, part, line);
+  const double mirrored = may_be_reversed ? disagreement(whole, part) : infinity;
   if (mirrored < std::min(as_given / 3, std::isinf(as_given) ? 0.01 : 0.1) && as_given > 0.01) {
     whole.warnings.push_back(fmt::format(
         "{} agrees with the earlier readings to {:.2g}% when mirrored{}, so its cable is taken as "
@@ -165,7 +178,7 @@ void orient(Survey& whole, int part) {
         std::isinf(as_given) ? "" : fmt::format(" but to {:.2g}% as it is", 100 * as_given)));
     return;
   }
-  mirror(whole, part);
+  mirror(whole, part, line);
   if (as_given > 0.25 && !std::isinf(as_given)) {
     throw InputError(whole.parts[part],
                      fmt::format("its readings differ by {:.0f}% from those on the same electrodes "
@@ -221,6 +234,7 @@ Survey merge(std::vector<Survey> parts, bool are_time_steps) {
     }
     whole.parts.push_back(part.file);
     whole.format = part.format == whole.format ? whole.format : "mixed";
+    whole.errors_lack_unit = whole.errors_lack_unit || part.errors_lack_unit;
     whole.follows_tape = whole.follows_tape && part.follows_tape;
     whole.topography.insert(whole.topography.end(), part.topography.begin(), part.topography.end());
     if (part.has(&Reading::polarization) && whole.polarization_unit.empty()) {

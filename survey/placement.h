@@ -8,10 +8,6 @@ namespace ohmlens {
 /// says of its x.
 void place_electrodes(Survey& survey, PointTable table, std::optional<bool> follows_tape);
 
-/// Applies a table of terrain points. Unless it or `follows_tape` says otherwise, distances are of
-/// the same kind as the survey's.
-void add_terrain(Survey& survey, const PointTable& table, std::optional<bool> follows_tape);
-
 /// Lays a line along x onto a route on the map.
 void lay_along(Survey& survey, const std::vector<Position>& route);
 

@@ -46,17 +46,8 @@ bool has_heights_in_y(const Survey& survey, const std::vector<int>& line) {
 /// Places the section through the two electrodes that lie farthest apart in plan, pointing east or
 /// north.
 void place_section(Profile& profile, const std::vector<Position>& places) {
-  const auto farthest_from = [&](const Position& from) {
-    return places[std::ranges::max(profile.line, {},
-                                   [&](int i) { return (places[i] - from).head<2>().norm(); })];
-  };
-  Position first = farthest_from(places[profile.line[0]]);
-  Position last = farthest_from(first);
-  if (std::pair(last.x(), last.y()) < std::pair(first.x(), first.y())) {
-    std::swap(first, last);
-  }
+  const auto [first, chord] = chord_of(profile.line, places);
   profile.origin = first;
-  const Position chord(last.x() - first.x(), last.y() - first.y(), 0);
   profile.direction = chord.isZero(0) ? Position::UnitX() : chord.normalized();
 }
 

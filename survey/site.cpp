@@ -8,7 +8,6 @@
 #include <set>
 
 #include "ohmlens/base/input_error.h"
-#include "ohmlens/base/statistics.h"
 #include "ohmlens/survey/burial.h"
 #include "ohmlens/survey/distant_poles.h"
 #include "ohmlens/survey/draping.h"
@@ -77,6 +76,8 @@ Position main_direction(const std::vector<Position>& points) {
 }
 
 Site volume_site(Survey& survey) {
+  const std::size_t n_notes = survey.notes.size();
+  const std::size_t n_warnings = survey.warnings.size();
   if (!survey.has_buried_electrodes()) {
     try {
       drape_area(survey, std::exchange(survey.topography, {}));
@@ -85,6 +86,8 @@ Site volume_site(Survey& survey) {
     }
   }
   Site site{.shape = Shape::volume, .spread = electrodes_in_use(survey)};
+  site.notes.assign(survey.notes.begin() + n_notes, survey.notes.end());
+  site.warnings.assign(survey.warnings.begin() + n_warnings, survey.warnings.end());
   std::vector<int> on_ground = site.spread;
   std::erase_if(on_ground, [&](int i) { return survey.is_buried(i); });
   take_distant_poles(site.spread, survey.electrodes, 4);
@@ -125,8 +128,7 @@ Site volume_site(Survey& survey) {
 Site closed_site(const Survey& survey, Shape shape, const GeometryOptions& options) {
   Site site{.shape = shape, .spread = electrodes_in_use(survey)};
   for (const Reading& reading : survey.readings) {
-    if (std::ranges::count(reading.electrodes.all(), remote) > 0 &&
-        is_measurable(reading.electrodes, survey.electrodes)) {
+    if (reading.electrodes.has_remote() && is_measurable(reading.electrodes, survey.electrodes)) {
       throw InputError(survey.file_of(reading), reading.line,
                        "a closed body has no remote pole; give that electrode's position");
     }
@@ -191,11 +193,11 @@ bool may_have_depths_in_y(const Survey& survey) {
 }
 
 bool has_cliffs(const Site& site, const Survey& survey) {
+  const double length = site.bounds().diagonal().norm();
   for (std::size_t i = 1; i < site.spread.size(); ++i) {
     const Position step = survey.electrodes[site.spread[i]] - survey.electrodes[site.spread[i - 1]];
     if (!survey.is_buried(site.spread[i]) && !survey.is_buried(site.spread[i - 1]) &&
-        std::abs(step.z()) > 1.5 * step.head<2>().norm() &&
-        std::abs(step.z()) > 0.003 * site.bounds().diagonal().norm()) {
+        std::abs(step.z()) > 1.5 * step.head<2>().norm() && std::abs(step.z()) > 0.003 * length) {
       return true;
     }
   }
@@ -287,46 +289,9 @@ Site settle_site(Survey& survey, const GeometryOptions& options) {
         "The terrain between some electrodes is steeper than 55 degrees. If they are in boreholes, "
         "set Geometry/Surface, or mark them as buried in --electrodes.");
   }
-  site->warnings = warnings;
+  site->warnings.insert(site->warnings.end(), warnings.begin(), warnings.end());
   site->notes.insert(site->notes.begin(), notes.begin(), notes.end());
   return std::move(*site);
-}
-
-void adopt_factors(Survey& survey, const Site& site, const Vector& factors) {
-  const bool has_own = site.is_closed() || survey.has_buried_electrodes();
-  for (Index i = 0; has_own && i < factors.size(); ++i) {
-    if (Reading& reading = survey.readings[i];
-        std::isnan(reading.geometric_factor) && std::isnan(reading.resistance)) {
-      reading.geometric_factor = factors[i];
-    }
-  }
-}
-
-Vector half_space_factors(const Survey& survey, const Site& site) {
-  Vector factors = flat_geometric_factors(survey);
-  if (site.is_closed()) {
-    return factors.array().isNaN().select(factors, infinity);
-  }
-  const bool has_buried = survey.has_buried_electrodes();
-  std::vector<double> depths(survey.electrodes.size());
-  for (int i = 0; i < std::ssize(depths); ++i) {
-    depths[i] = survey.is_buried(i) ? site.depth_of(site.electrodes[i]) : 0;
-  }
-  for (Index i = 0; has_buried && i < factors.size(); ++i) {
-    double sum = 0;
-    double magnitude = 0;
-    for (const auto [source, receiver, sign] : PolePairs(survey.readings[i].electrodes)) {
-      const double square = (survey.electrodes[source] - survey.electrodes[receiver]).squaredNorm();
-      const double term =
-          1 / std::sqrt(square) + 1 / std::sqrt(square + 4 * depths[source] * depths[receiver]);
-      sum += sign * term;
-      magnitude += term;
-    }
-    if (!std::isnan(factors[i])) {
-      factors[i] = std::abs(sum) < 1e-10 * magnitude ? infinity : 4 * std::numbers::pi / sum;
-    }
-  }
-  return factors;
 }
 
 }  // namespace ohmlens

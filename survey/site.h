@@ -45,6 +45,8 @@ struct Site {
   int dimension() const { return shape == Shape::volume || shape == Shape::column ? 3 : 2; }
   Position to_user(const Position& point) const { return origin + axes * point; }
   Position from_user(const Position& point) const { return axes.transpose() * (point - origin); }
+  /// What users see added to the distance along a profile: x, if the line follows that axis.
+  double shown_offset() const { return axes(0, 0) == 1 ? origin.x() : 0; }
   /// Of the spread.
   Eigen::AlignedBox3d bounds() const;
 };
@@ -53,13 +55,5 @@ struct Site {
 /// body, unless the options or the survey say otherwise. Marks the buried electrodes in the survey,
 /// and adds the ground above them to its topography.
 Site settle_site(Survey& survey, const GeometryOptions& options = {});
-
-/// Apparent resistivities of buried electrodes or a closed body rest on its own factors, not on
-/// those of flat ground. Gives these to the readings that have none.
-void adopt_factors(Survey& survey, const Site& site, const Vector& factors);
-
-/// The factors of uniform ground under a level surface at each electrode's own depth: exact for a
-/// flat site. Infinite for a closed body, and NaN for a reading that is not measurable.
-Vector half_space_factors(const Survey& survey, const Site& site);
 
 }  // namespace ohmlens

@@ -23,6 +23,7 @@ struct Quadrupole {
   int n = remote;
 
   std::array<int, 4> all() const { return {a, b, m, n}; }
+  bool has_remote() const { return a == remote || b == remote || m == remote || n == remote; }
 };
 
 /// One row of a file, as stored there. What the file lacks is NaN.

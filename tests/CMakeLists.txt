@@ -12,7 +12,8 @@ function(ohmlens_test layer)
   gtest_discover_tests(${layer}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endfunction()
 
-ohmlens_test(solver secant_test.cpp solver_test.cpp subproblem_test.cpp trace_test.cpp)
+ohmlens_test(solver large_matrix_test.cpp secant_test.cpp solver_test.cpp subproblem_test.cpp
+             trace_test.cpp)
 ohmlens_test(learning libsvm_test.cpp methods_test.cpp objectives_test.cpp
              stochastic_methods_test.cpp suite_test.cpp)
 ohmlens_test(peers peers_test.cpp)
@@ -24,8 +25,9 @@ ohmlens_test(forward accuracy_test.cpp contacts_test.cpp sensitivity_test.cpp so
              volume_accuracy_test.cpp)
 target_link_libraries(forward_test PRIVATE ${GMSH_LIBRARY})
 ohmlens_test(inverse inversion_test.cpp misfit_test.cpp)
-ohmlens_test(app command_test.cpp cookbook_test.cpp field_data_test.cpp files_test.cpp fit_test.cpp long_run_test.cpp
-             program.cpp reference_test.cpp tank_test.cpp)
+ohmlens_test(app command_test.cpp cookbook_test.cpp field_data_test.cpp files_test.cpp fit_test.cpp
+             long_run_test.cpp machine_test.cpp manual_test.cpp program.cpp reference_test.cpp
+             tank_test.cpp)
 target_link_libraries(app_test PRIVATE PkgConfig::matio VTK::CommonCore VTK::CommonDataModel VTK::IOXML)
 target_compile_definitions(app_test PRIVATE OHMLENS_PROGRAM="$<TARGET_FILE:ohmlens>")
 add_dependencies(app_test ohmlens)

@@ -7,6 +7,7 @@
 #include "ohmlens/survey/geometric_factor.h"
 #include "ohmlens/survey/load.h"
 #include "ohmlens/survey/placement.h"
+#include "ohmlens/survey/terrain_table.h"
 #include "support.h"
 
 namespace ohmlens {

@@ -151,6 +151,12 @@ TEST_F(Cookbook, IdenticalStepsGiveARatioOfOne) {
   EXPECT_LT(steps[1]["readings_used"], steps[2]["readings_used"]);
 }
 
+TEST_F(Cookbook, TimeStepsWithTheirOwnNoiseConverge) {
+  cook("time_lapse", "--set 'Series/Relative error=0.01'");
+  EXPECT_EQ(summary("out")["status"], "converged");
+  EXPECT_GT(summary("out")["steps"].back()["chi2"], 1.2);
+}
+
 TEST_F(Cookbook, AppraisalTellsTheShallowFromTheDeep) {
   cook("appraisal");
   EXPECT_LT(near("doi", 12, -2), 0.1);

@@ -6,9 +6,11 @@
 
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/survey/findings.h"
+#include "ohmlens/survey/formats/line_list.h"
 #include "ohmlens/survey/formats/readers.h"
 #include "ohmlens/survey/geometric_factor.h"
 #include "ohmlens/survey/placement.h"
+#include "ohmlens/survey/terrain_table.h"
 
 namespace ohmlens {
 namespace {

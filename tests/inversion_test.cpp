@@ -7,6 +7,7 @@
 #include "ohmlens/inverse/subsampled_gauss_newton.h"
 #include "ohmlens/inverse/synthetic.h"
 #include "ohmlens/meshes/ground.h"
+#include "ohmlens/survey/site_factors.h"
 #include "support.h"
 
 namespace ohmlens {

@@ -20,7 +20,7 @@ struct Libsvm : testing::Test {
     const Index d = data.features.n_columns();
     Matrix table(data.labels.size(), 1 + d);
     table.col(0) = data.labels;
-    data.features.times(nullptr, RowMatrix::Identity(d, d), [&](Index first, auto rows) {
+    data.features.visit_product(nullptr, RowMatrix::Identity(d, d), [&](Index first, auto rows) {
       table.block(first, 1, rows.rows(), d) = rows;
     });
     return table;

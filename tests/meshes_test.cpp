@@ -3,6 +3,7 @@
 #include "ohmlens/base/random.h"
 #include "ohmlens/meshes/box_domain.h"
 #include "ohmlens/meshes/ground.h"
+#include "ohmlens/meshes/simplices.h"
 #include "support.h"
 
 namespace ohmlens {

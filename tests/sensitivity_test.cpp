@@ -108,20 +108,54 @@ TEST_F(RoughModel, ResultsDoNotDependOnTheThreads) {
 }
 
 TEST(Cholesky, SolvesBlocksOfEveryWidthAndRefusesAnIndefiniteMatrix) {
-  const SparseMatrix upper =
-      sparse_matrix(3, 3, {{0, 0, 2}, {0, 2, -1}, {1, 1, 3}, {1, 2, -1}, {2, 2, 2}});
-  const Vector values = Eigen::Map<const Vector>(upper.valuePtr(), upper.nonZeros());
-  const CholeskyAnalysis analysis(upper);
+  const SparseMatrix lower =
+      sparse_matrix(3, 3, {{0, 0, 2}, {2, 0, -1}, {1, 1, 3}, {2, 1, -1}, {2, 2, 2}});
+  const Vector values = Eigen::Map<const Vector>(lower.valuePtr(), lower.nonZeros());
+  const CholeskyAnalysis analysis(lower);
   SolveCounts counts;
   Random random(7);
   for (Index width = 1; width < 110; ++width) {
     const Matrix solution = normal_vector(3 * width, random).reshaped(3, width);
     Block block(3, width);
-    block.matrix() = upper.selfadjointView<Eigen::Upper>() * solution;
+    block.matrix() = lower.selfadjointView<Eigen::Lower>() * solution;
     analysis.factorize(values, counts)->solve(block);
     ASSERT_TRUE(block.matrix().isApprox(solution));
   }
   EXPECT_THROW(analysis.factorize(-values, counts), std::runtime_error);
+}
+
+/// Large enough for panels that are cut, shared among threads and swept by BLAS.
+TEST(Cholesky, SolvesAGridInAnyOrderAndAtSomeUnknownsAlone) {
+  constexpr int side = 22;
+  constexpr int size = side * side * side;
+  std::vector<Triplet> entries;
+  for (int i = 0; i < size; ++i) {
+    entries.emplace_back(i, i, 6.1);
+    for (const int step : {1, side, side * side}) {
+      entries.emplace_back(std::min(i + step, size - 1), i, i + step < size ? -1 : 0);
+    }
+  }
+  const SparseMatrix banded = sparse_matrix(size, size, entries);
+  const std::vector<int> numbers = fill_reducing_numbers(banded);
+  for (Triplet& entry : entries) {
+    const auto [low, high] = std::minmax(numbers[entry.row()], numbers[entry.col()]);
+    entry = {high, low, entry.value()};
+  }
+  const SparseMatrix probes = sparse_matrix(size, 3, {{5, 0, 1}, {4000, 1, 0.5}, {9000, 1, 0.5}});
+  SparseMatrix each(3, 3);
+  each.setIdentity();
+  for (const SparseMatrix& lower : {banded, sparse_matrix(size, size, entries)}) {
+    const CholeskyAnalysis analysis(lower);
+    SolveCounts counts;
+    const auto solver = analysis.factorize(lower.coeffs(), counts);
+    Block block(size, 3);
+    block.matrix() += probes;
+    solver->solve(block);
+    const Matrix solution = block.matrix();
+    EXPECT_TRUE((lower.selfadjointView<Eigen::Lower>() * solution).isApprox(Matrix(probes), 1e-12));
+    EXPECT_TRUE(solver->potentials(probes, each).isApprox(probes.transpose() * solution, 1e-12));
+    EXPECT_EQ(counts.solves, 6);
+  }
 }
 
 }  // namespace

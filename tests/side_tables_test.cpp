@@ -8,6 +8,7 @@
 #include "ohmlens/survey/merge.h"
 #include "ohmlens/survey/placement.h"
 #include "ohmlens/survey/profile.h"
+#include "ohmlens/survey/terrain_table.h"
 #include "support.h"
 
 namespace ohmlens {
@@ -100,6 +101,34 @@ TEST(Terrain, OnAMapGivesAProfileItsOwnSlice) {
     EXPECT_NEAR(profile.terrain.height_at(x), 0.1 * x, 1e-9);
   }
   EXPECT_EQ(HeightField({Position(0, 0, 1), Position(2, 0, 3)}).height_at({1, 9, 0}), 2);
+}
+
+/// Over uniform ground, where a mirrored line agrees as well as the true one.
+Survey stretch_from(double x, int n_electrodes) {
+  Survey survey = line_survey(Array::wenner, n_electrodes, 4);
+  survey.file = fmt::format("from {}", x);
+  std::ranges::for_each(survey.electrodes, [&](Position& place) { place.x() += x; });
+  std::ranges::for_each(survey.readings,
+                        [](Reading& reading) { reading.apparent_resistivity = 100; });
+  return survey;
+}
+
+TEST(Merge, KeepsEachStretchOfARollAlongInItsPlace) {
+  for (const double shift : {4, 32, 62}) {
+    const Survey later = stretch_from(shift, 32);
+    const Survey whole = merge({stretch_from(0, 32), later});
+    for (std::size_t i = 0; i < later.readings.size(); ++i) {
+      ASSERT_EQ(whole.electrodes[whole.readings[later.readings.size() + i].electrodes.a],
+                later.electrodes[later.readings[i].electrodes.a])
+          << shift;
+    }
+  }
+}
+
+TEST(Merge, RemembersThatErrorsMayBePercentages) {
+  Survey doubtful = stretch_from(0, 12);
+  doubtful.errors_lack_unit = true;
+  EXPECT_TRUE(merge({stretch_from(0, 12), doubtful}).errors_lack_unit);
 }
 
 TEST(Merge, LaysOutAListOfLines) {

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "matrices.h"
-#include "ohmlens/base/compact_matrix.h"
 #include "ohmlens/solver/data_matrix.h"
 #include "ohmlens/solver/lanczos.h"
 #include "ohmlens/solver/line_search.h"
@@ -176,21 +175,6 @@ TEST(Sample, IsDistinctAndUniform) {
   EXPECT_LT((hits.array() - 3000).abs().maxCoeff(), 4 * std::sqrt(10'000 * 0.3 * 0.7));
   EXPECT_EQ(draw_sample(4, 9, random).ids.size(), 4U);
   EXPECT_EQ(draw_sample(std::nullopt, 9, random).ids.size(), 9U);
-}
-
-TEST(CompactMatrix, ProductsMatchThoseOfAPlainMatrix) {
-  Random random(3);
-  for (const Index rows : {1, 4, 7, 1001}) {
-    const CompactMatrix::Storage entries = normal_matrix(rows, 37, random).cast<float>();
-    const Matrix plain = entries.cast<double>();
-    const CompactMatrix matrix(entries);
-    const Vector v = normal_vector(37, random);
-    const Vector w = normal_vector(rows, random);
-    EXPECT_TRUE(matrix.times(v).isApprox(plain * v));
-    EXPECT_TRUE(matrix.transpose_times(w).isApprox(plain.transpose() * w));
-    EXPECT_TRUE(matrix.normal_times(w, v).isApprox(plain.transpose() * w.cwiseProduct(plain * v)));
-    EXPECT_TRUE(matrix.normal_diagonal(w).isApprox(plain.cwiseAbs2().transpose() * w));
-  }
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <numbers>
 
+#include "ohmlens/survey/site_factors.h"
 #include "readings.h"
 
 namespace ohmlens {

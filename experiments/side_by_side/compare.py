@@ -26,7 +26,7 @@ GOOD_FIT = 1.2
 
 def median_run(run: Callable[[], Run]) -> Run:
     """Of three, unless the first takes over five seconds."""
-    runs = [run()]
+    runs: list[Run] = [run()]
     runs += [run() for _ in range(2 if runs[0].seconds < 5 else 0)]
     return sorted(runs, key=lambda other: other.seconds)[len(runs) // 2]
 
@@ -61,7 +61,9 @@ def compare_inversions(name: str, folder: Path, options: argparse.Namespace) -> 
     case = CASES[name]
     if not (folder / "uniform.txt").exists():
         arguments = [HERE / "cases.py", name, folder, options.ohmlens, options.data]
-        subprocess.run([sys.executable, *arguments], check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(
+            [sys.executable, *map(str, arguments)], check=True, stdout=subprocess.DEVNULL
+        )
     files = [folder / f"{step}.ohm" for step in range(case.n_steps)]
     uniform = np.loadtxt(folder / "uniform.txt")
 
@@ -105,7 +107,9 @@ def compare_simulations(name: str, folder: Path, options: argparse.Namespace) ->
     runs["ohmlens"] = median_run(simulate)
     for peer in options.peers:
         runs[peer] = median_run(
-            functools.partial(run_peer, PEERS[peer][0], [file], 0, options.threads, options.patience)
+            functools.partial(
+                run_peer, PEERS[peer][0], [file], 0, options.threads, options.patience
+            )
         )
     fine = np.loadtxt(folder / "fine.txt")
     for program, run in runs.items():

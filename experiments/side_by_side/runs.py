@@ -81,6 +81,9 @@ def run_peer(script: str, files: list[Path], weight: float, threads: int, patien
                 float(answer["seconds"]),
                 float(answer["began"]) - began,
                 megabytes,
-                *(answer[name] for name in ["predicted", "centres", "resistivities", "uniform"]),
+                **{
+                    name: answer[name]
+                    for name in ["predicted", "centres", "resistivities", "uniform"]
+                },
                 chi2=float(answer["chi2"]),
             )

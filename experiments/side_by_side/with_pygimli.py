@@ -88,6 +88,7 @@ def invert(steps: list[Survey], weight: float, threads: int) -> Answer:
     predicted: list[Floats] = []
     options = {"mesh": mesh}
     for step in steps:
+        assert step.resistances is not None
         data = container(step)
         data["k"], data["rhoa"], data["err"] = factors, factors * step.resistances, step.errors
         model = np.array(manager.invert(data, lam=weight, **options))

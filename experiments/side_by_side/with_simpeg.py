@@ -57,7 +57,11 @@ def forward_in_volume(survey: Survey) -> Floats:
     """On 48 cells along each axis, with all dipoles in one block and no further overhead."""
     cell = survey.spacing / 2
     n_padding = 7
-    across = [(cell, n_padding, -1.6), (cell, CELLS_PER_AXIS - 2 * n_padding), (cell, n_padding, 1.6)]
+    across = [
+        (cell, n_padding, -1.6),
+        (cell, CELLS_PER_AXIS - 2 * n_padding),
+        (cell, n_padding, 1.6),
+    ]
     mesh = TensorMesh([across, across, [(cell / 4, CELLS_PER_AXIS, -1.075)]], "00N")
     mesh.origin = [-mesh.nodes_x[n_padding + 1], -mesh.nodes_y[n_padding + 2], mesh.origin[2]]
     sigma = conductivity(mesh.cell_centers)
@@ -92,7 +96,10 @@ def invert(steps: list[Survey], weight: float, _threads: int) -> Answer:
         miniaturize=not survey.is_volume,
         **SOLVER,
     )
-    start = np.full(size, -np.log(np.median(survey.resistances / survey.half_space_resistances())))
+    assert survey.resistances is not None
+    model = start = np.full(
+        size, -np.log(np.median(survey.resistances / survey.half_space_resistances()))
+    )
     in_file_order = np.argsort(order)
     predicted: list[Floats] = []
     for step in steps:

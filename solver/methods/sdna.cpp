@@ -68,8 +68,9 @@ Summary sdna(const Objective& objective, Vector& x, const SdnaOptions& options,
     for (const Sample& terms :
          shuffled_batches(n, (n + options.batch_size - 1) / options.batch_size, random)) {
       Vector z(terms.ids.size());
-      a.times(&terms, Eigen::Map<const RowMatrix>(w.data(), w.size(), 1),
-              [&](Index first, auto products) { z.segment(first, products.rows()) = products; });
+      a.visit_product(
+          &terms, Eigen::Map<const RowMatrix>(w.data(), w.size(), 1),
+          [&](Index first, auto products) { z.segment(first, products.rows()) = products; });
       const Matrix k = scale * a.row_gram(terms);
       const Duals duals = solve_batch(model, terms, alpha(terms.ids), z, k);
       const Vector h = -duals.losses.slopes - alpha(terms.ids);

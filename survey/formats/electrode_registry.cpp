@@ -6,7 +6,6 @@
 #include <bit>
 #include <charconv>
 #include <cmath>
-#include <numeric>
 #include <set>
 
 namespace ohmlens {
@@ -151,8 +150,7 @@ void ElectrodeRegistry::swap_y_and_z() {
 }
 
 void ElectrodeRegistry::hand_over(Survey& survey) const {
-  std::vector<int> order(positions_.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<int> order = first_numbers(positions_.size());
   if (has_labels_) {
     std::ranges::sort(order, {},
                       [&](int i) { return std::pair(positions_[i].y(), positions_[i].x()); });

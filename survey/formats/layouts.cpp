@@ -79,9 +79,8 @@ std::string label_text(const Survey& survey, int electrode) {
 }
 
 bool has_remote(const Survey& survey) {
-  return std::ranges::any_of(survey.readings, [](const Reading& reading) {
-    return std::ranges::count(reading.electrodes.all(), remote) > 0;
-  });
+  return std::ranges::any_of(
+      survey.readings, [](const Reading& reading) { return reading.electrodes.has_remote(); });
 }
 
 void append_res2dinv_terrain(Text& text, const Survey& survey) {

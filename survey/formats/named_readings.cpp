@@ -143,9 +143,8 @@ class ReadingTable {
     const auto first = std::ranges::find_if(readings, [](const Reading& reading) {
       return reading.electrodes.a == remote || reading.electrodes.m == remote;
     });
-    const auto n_with_poles = std::ranges::count_if(readings, [](const Reading& reading) {
-      return std::ranges::count(reading.electrodes.all(), remote) > 0;
-    });
+    const auto n_with_poles = std::ranges::count_if(
+        readings, [](const Reading& reading) { return reading.electrodes.has_remote(); });
     if (!survey_.has_positions() && first != readings.end() &&
         2 * n_with_poles < std::ssize(readings)) {
       throw InputError(

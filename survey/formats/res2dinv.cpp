@@ -7,7 +7,6 @@
 #include "ohmlens/survey/draping.h"
 #include "ohmlens/survey/formats/geotomo.h"
 #include "ohmlens/survey/formats/readers.h"
-#include "ohmlens/survey/geometric_factor.h"
 
 namespace ohmlens {
 namespace {

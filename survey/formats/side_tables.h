@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string_view>
 
@@ -24,13 +25,7 @@ struct PointTable {
 /// With named columns, or rows of x z, x y z, or a number and x y z. AGI's .trn is one too.
 PointTable parse_point_table(const std::string& file, std::string_view text);
 
-/// A survey file, and the points on the map that its tape runs through, from 0.
-struct PlacedLine {
-  std::string file;
-  std::vector<Position> route;
-};
-
-/// Rows of a file name and x0 y0 x1 y1, as in BERT's .pro files. Empty for any other text.
-std::vector<PlacedLine> parse_line_list(const std::string& file, std::string_view text);
+/// Passes on the table's warnings, and puts its name to an error of `action`.
+void blaming(const PointTable& table, Survey& survey, const std::function<void()>& action);
 
 }  // namespace ohmlens

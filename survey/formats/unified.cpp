@@ -4,7 +4,6 @@
 #include <cmath>
 #include <functional>
 
-#include "ohmlens/base/input_error.h"
 #include "ohmlens/survey/formats/columns.h"
 #include "ohmlens/survey/formats/readers.h"
 
