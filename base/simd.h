@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <cstring>
 
 /// Compiles a kernel twice, for plain x86-64 and for AVX2 with FMA; the loader picks one.
 #if defined(__x86_64__) && !defined(__clang__)
@@ -28,5 +29,19 @@ inline Lanes* as_lanes(double* values) { return reinterpret_cast<Lanes*>(values)
 inline const Lanes* as_lanes(const double* values) {
   return reinterpret_cast<const Lanes*>(values);
 }
+
+/// Reads four floats. By way of eight lanes GCC 12 needs one instruction for it, and else five.
+inline void widen(const float* values, Lanes& lanes) {
+  using Floats = float __attribute__((vector_size(n_lanes * sizeof(float))));
+  using Twice = double __attribute__((vector_size(2 * sizeof(Lanes))));
+  Floats narrow;
+  std::memcpy(&narrow, values, sizeof(narrow));
+  const Twice wide = __builtin_convertvector(
+      __builtin_shufflevector(narrow, narrow, 0, 1, 2, 3, -1, -1, -1, -1), Twice);
+  lanes = __builtin_shufflevector(wide, wide, 0, 1, 2, 3);
+}
+
+/// Asks for the part of a stream that lies 2 kB ahead, which doubles its rate from memory.
+inline void read_ahead(const float* place) { __builtin_prefetch(place + 512); }
 
 }  // namespace ohmlens

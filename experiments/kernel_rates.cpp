@@ -4,6 +4,7 @@
 
 #include <chrono>
 
+#include "ohmlens/base/memory.h"
 #include "ohmlens/base/parallel.h"
 #include "ohmlens/forward/block_jacobian.h"
 #include "ohmlens/forward/jacobian_tiles.h"
@@ -64,7 +65,9 @@ void print_rates(const std::string& file) {
                form_run(patches, run, fields, tiling);
              }
            });
-  const CompactMatrix jacobian(CompactMatrix::Storage::Ones(tiling.readings.rows(), ones.size()));
+  CompactMatrix::Storage entries(tiling.readings.rows(), ones.size());
+  prefer_huge_pages(entries);
+  const CompactMatrix jacobian(std::move(entries.setOnes()));
   const Vector weights = Vector::Ones(jacobian.n_rows());
   const double multiplying =
       rate(4.0 * weights.size() * ones.size(), [&] { jacobian.normal_times(weights, ones); });

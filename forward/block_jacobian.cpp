@@ -10,30 +10,32 @@ namespace ohmlens {
 namespace {
 
 constexpr int lanes_per_run = BlockJacobian::run_length / n_lanes;
-using Floats = float __attribute__((vector_size(n_lanes * sizeof(float))));
-
-const Floats* floats_of(const BlockJacobian::Run& run) {
-  return reinterpret_cast<const Floats*>(run.entries.data());
-}
 
 OHMLENS_SIMD_KERNEL void add_run_times(const BlockJacobian::Run& run, const double* v,
                                        double* sums) {
-  const Floats* entries = floats_of(run);
+  const float* entries = run.entries.data();
+  Lanes wide;
   for (const int reading : run.readings) {
     Lanes sum{};
-    for (int lane = 0; lane < lanes_per_run; ++lane) {
-      sum += __builtin_convertvector(*entries++, Lanes) * as_lanes(v)[lane];
+    read_ahead(entries);
+    for (int lane = 0; lane < lanes_per_run; ++lane, entries += n_lanes) {
+      widen(entries, wide);
+      sum += wide * as_lanes(v)[lane];
     }
     sums[reading] += (sum[0] + sum[2]) + (sum[1] + sum[3]);
   }
 }
 
 OHMLENS_SIMD_KERNEL void weigh_run(const BlockJacobian::Run& run, const Vector& w, double* result) {
-  const Floats* entries = floats_of(run);
+  const float* entries = run.entries.data();
+  Lanes wide;
   std::array<Lanes, lanes_per_run> sums{};
   for (const int reading : run.readings) {
+    read_ahead(entries);
     for (Lanes& sum : sums) {
-      sum += w[reading] * __builtin_convertvector(*entries++, Lanes);
+      widen(entries, wide);
+      entries += n_lanes;
+      sum += w[reading] * wide;
     }
   }
   std::ranges::copy(sums, as_lanes(result));

@@ -49,41 +49,83 @@ GroupValues values_at(const Vector& values, Index first) {
   return group;
 }
 
+/// Adds a combination of the rows `earlier` to `sum`, and returns the products of `rows` with x.
+/// Doing both at once lets the arithmetic on the ones hide the wait for the others.
+template <bool adds, bool multiplies>
+GroupValues stream(const GroupValues& factors, const Group& earlier, double* __restrict sum,
+                   const Group& rows, const double* x, Index size) {
+  constexpr Index line = 16;
+  const auto scales = std::array{factors[0], factors[1], factors[2], factors[3]};
+  std::array<Lanes, group_size> products{};
+  Lanes entries;
+  Index j = 0;
+  for (; j + line <= size; j += line) {
+    for (Index i = 0; i < group_size; ++i) {
+      read_ahead((multiplies ? rows : earlier)[i] + j);
+    }
+    for (Index k = j; k < j + line; k += n_lanes) {
+      if constexpr (adds) {
+        Lanes total = *as_lanes(sum + k);
+        for (Index i = 0; i < group_size; ++i) {
+          widen(earlier[i] + k, entries);
+          total += scales[i] * entries;
+        }
+        *as_lanes(sum + k) = total;
+      }
+      for (Index i = 0; multiplies && i < group_size; ++i) {
+        widen(rows[i] + k, entries);
+        products[i] += *as_lanes(x + k) * entries;
+      }
+    }
+  }
+  GroupValues result;
+  for (Index i = 0; i < group_size; ++i) {
+    result[i] = (products[i][0] + products[i][2]) + (products[i][1] + products[i][3]);
+    for (Index k = j; k < size; ++k) {
+      if constexpr (adds) {
+        sum[k] += scales[i] * earlier[i][k];
+      }
+      if constexpr (multiplies) {
+        result[i] += x[k] * rows[i][k];
+      }
+    }
+  }
+  return result;
+}
+
 OHMLENS_SIMD_KERNEL GroupValues dots(const Group& rows, const Vector& v) {
-  const double* x = v.data();
-  double a = 0;
-  double b = 0;
-  double c = 0;
-  double d = 0;
-#pragma omp simd reduction(+ : a, b, c, d)
-  for (Index j = 0; j < v.size(); ++j) {
-    a += rows[0][j] * x[j];
-    b += rows[1][j] * x[j];
-    c += rows[2][j] * x[j];
-    d += rows[3][j] * x[j];
-  }
-  return {a, b, c, d};
+  return stream<false, true>(GroupValues::Zero(), rows, nullptr, rows, v.data(), v.size());
 }
 
-OHMLENS_SIMD_KERNEL void add_combination(const GroupValues& factors, const Group& rows, double* sum,
-                                         Index size) {
-  const auto [a, b, c, d] = std::array{factors[0], factors[1], factors[2], factors[3]};
-  for (Index j = 0; j < size; ++j) {
-    sum[j] += a * rows[0][j] + b * rows[1][j] + c * rows[2][j] + d * rows[3][j];
+OHMLENS_SIMD_KERNEL void add_combination(const GroupValues& factors, const Group& rows,
+                                         Vector& sum) {
+  stream<true, false>(factors, rows, sum.data(), rows, nullptr, sum.size());
+}
+
+/// Adds A' diag(weights) A v for the rows from `begin` to `end`.
+OHMLENS_SIMD_KERNEL void add_normal(const Rows& a, Index begin, Index end, const Vector& weights,
+                                    const Vector& v, Vector& sum) {
+  Group rows = a.group_at(begin);
+  GroupValues products =
+      stream<false, true>(GroupValues::Zero(), rows, nullptr, rows, v.data(), v.size());
+  for (Index first = begin; first < end; first += group_size) {
+    const Group earlier = std::exchange(rows, a.group_at(first + group_size));
+    products = stream<true, true>(values_at(weights, first).cwiseProduct(products), earlier,
+                                  sum.data(), rows, v.data(), v.size());
   }
 }
 
-/// Sums what add(first row, sum) adds for each group.
+/// Sums what add(begin, end, sum) adds for ranges of whole groups.
 template <class Add>
-Vector sum_over_groups(const Rows& rows, const Add& add) {
+Vector sum_over_rows(const Rows& rows, const Add& add) {
   const Index n_groups = (rows.size() + group_size - 1) / group_size;
   const Index n_parts = 2 * std::clamp<Index>(n_groups / 64, 1, 16);
-  return parallel_sum<Vector>(n_groups, n_parts, rows.entries.cols(), 1,
-                              [&](Index begin, Index end, Vector& sum) {
-                                for (Index group = begin; group < end; ++group) {
-                                  add(group * group_size, sum.data());
-                                }
-                              });
+  return parallel_sum<Vector>(
+      n_groups, n_parts, rows.entries.cols(), 1, [&](Index begin, Index end, Vector& sum) {
+        if (begin < end) {
+          add(begin * group_size, std::min(end * group_size, rows.size()), sum);
+        }
+      });
 }
 
 }  // namespace
@@ -108,8 +150,10 @@ RowMatrix CompactMatrix::transposed_product(const Sample* rows, const Columns& w
   const Rows a{entries_, rows};
   if (w.cols() == 1) {
     const Vector factors = w;
-    return sum_over_groups(a, [&](Index first, double* sum) {
-      add_combination(values_at(factors, first), a.group_at(first), sum, n_columns());
+    return sum_over_rows(a, [&](Index begin, Index end, Vector& sum) {
+      for (Index first = begin; first < end; first += group_size) {
+        add_combination(values_at(factors, first), a.group_at(first), sum);
+      }
     });
   }
   RowMatrix result(n_columns(), w.cols());
@@ -129,10 +173,8 @@ RowMatrix CompactMatrix::normal_product(const Sample* rows, const RowWeights& we
   }
   const Rows a{entries_, rows};
   const Vector v = x;
-  return sum_over_groups(a, [&](Index first, double* sum) {
-    const Group group = a.group_at(first);
-    add_combination(values_at(weights.scales, first).cwiseProduct(dots(group, v)), group, sum,
-                    v.size());
+  return sum_over_rows(a, [&](Index begin, Index end, Vector& sum) {
+    add_normal(a, begin, end, weights.scales, v, sum);
   });
 }
 
@@ -141,10 +183,9 @@ RowMatrix CompactMatrix::diagonal_of_normal(const Sample* rows, const RowWeights
   const RowMatrix diagonals = weights.diagonals(0, a.size());
   RowMatrix result(n_columns(), weights.width());
   for (Index column = 0; column < result.cols(); ++column) {
-    result.col(column) = sum_over_groups(a, [&](Index first, double* sum) {
-      for (Index i = first; i < std::min(first + group_size, a.size()); ++i) {
-        Eigen::Map<Eigen::RowVectorXd>(sum, n_columns()) +=
-            diagonals(i, column) * a[i].cast<double>().cwiseAbs2();
+    result.col(column) = sum_over_rows(a, [&](Index begin, Index end, Vector& sum) {
+      for (Index i = begin; i < end; ++i) {
+        sum += diagonals(i, column) * a[i].transpose().cast<double>().cwiseAbs2();
       }
     });
   }

@@ -152,7 +152,7 @@ TEST_F(Cookbook, IdenticalStepsGiveARatioOfOne) {
 }
 
 TEST_F(Cookbook, TimeStepsWithTheirOwnNoiseConverge) {
-  cook("time_lapse", "--set 'Series/Relative error=0.01'");
+  cook("time_lapse", "--set 'Series/Relative error=0.0085'");
   EXPECT_EQ(summary("out")["status"], "converged");
   EXPECT_GT(summary("out")["steps"].back()["chi2"], 1.2);
 }

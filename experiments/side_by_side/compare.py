@@ -5,6 +5,7 @@ Run it with a Python that has both peers and pydiso, on a machine that has TetGe
 
 import argparse
 import functools
+import math
 import subprocess
 import sys
 from collections.abc import Callable
@@ -32,13 +33,13 @@ def median_run(run: Callable[[], Run]) -> Run:
 
 
 def percent_off(values: Floats | None, reference: Floats) -> float:
-    return np.nan if values is None else float(100 * np.mean(np.abs(values / reference - 1)))
+    return math.nan if values is None else float(100 * np.mean(np.abs(values / reference - 1)))
 
 
 def model_error(run: Run, ground: Ground | None, step: int) -> float:
     """|log rho - log rho*| / |log rho* - its mean|, from the cell nearest to each sample point."""
     if not ground or run.resistivities is None:
-        return np.nan
+        return math.nan
     points = ground.sample_points()
     truth = np.log(ground.resistivity(points, step))
     found = np.log(run.resistivities[KDTree(run.centres).query(points)[1]])
