@@ -34,12 +34,26 @@ void add_tiles(const Tiling& tiling, std::span<const double* const> left, const 
 
 constexpr int rows_per_pass = 32;  // keeps both factors of a product in the first-level cache
 
+/// Far from all electrodes, the fields of high wavenumbers have died away. Where they are a
+/// millionth of those of the first, their products are lost in the Jacobian's rounding.
+bool has_faded(const Discretization& patches, Index p, const Fields& fields, Index k) {
+  const auto largest = [&](const Block& block, int row) {
+    return block.matrix().row(patches.row_unknown[row]).cwiseAbs().maxCoeff();
+  };
+  for (int row = patches.first_row[p]; row < patches.first_row[p + 1]; ++row) {
+    if (k == 0 || largest(fields[k], row) > 1e-6 * largest(fields[0], row)) {
+      return false;
+    }
+  }
+  return true;
+}
+
 OHMLENS_SIMD_KERNEL void form_tiles(const Discretization& patches, Index p, const Fields& fields,
                                     const Tiling& tiling, Block& products, Vector& tiles) {
   tiles.setZero();
   std::array<const double*, rows_per_pass> potentials{};
   std::size_t count = 0;
-  for (Index k = 0; k < patches.n_wavenumbers(); ++k) {
+  for (Index k = 0; k < patches.n_wavenumbers() && !has_faded(patches, p, fields, k); ++k) {
     for (int row = patches.first_row[p]; row < patches.first_row[p + 1]; ++row) {
       potentials[count] = fields[k].row(patches.row_unknown[row]);
       patch_row_times(patches, k, row, -patches.weights[k], fields[k], products.row(count));

@@ -26,12 +26,12 @@ def container(survey: Survey) -> Any:  # noqa: ANN401
 
 
 def mesh_for(survey: Survey, is_fine: bool = False) -> Any:  # noqa: ANN401
-    """Its default mesh where it has one, and else that of its examples."""
+    """Its default mesh where it has one, and else one on which it can fit the data."""
     data = container(survey)
     spacing = survey.spacing
     depth = 0.4 * np.linalg.norm(np.ptp(survey.electrodes[survey.abmn], axis=1), axis=1).max()
     if survey.is_volume:
-        sizes = {"paraDepth": depth, "paraMaxCellSize": spacing**3 / 12} if is_fine else {}
+        sizes = {"paraDepth": depth, "paraMaxCellSize": spacing**3 / (12 if is_fine else 2)}
         block = meshtools.createParaMeshPLC3D(data, surfaceMeshQuality=34, **sizes)
         return meshtools.createMesh(block, quality=1.3)
     area = (0.3 * spacing) ** 2 if is_fine else 0
