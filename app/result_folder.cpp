@@ -128,7 +128,10 @@ void ResultFolder::write(const std::map<std::string, std::string>& files) const 
 void replace_files(const fs::path& folder, const std::map<std::string, std::string>& files,
                    const std::vector<std::string>& outdated, const std::string& last) {
   const fs::path staging = folder / fmt::format(".partial-{}", getpid());
-  fs::create_directories(staging);
+  if (std::error_code error; !fs::create_directories(staging, error) && error) {
+    throw std::runtime_error(
+        fmt::format("cannot write in {}: {}", folder.string(), error.message()));
+  }
   try {
     for (const auto& [name, contents] : files) {
       write_file(staging / name, contents);

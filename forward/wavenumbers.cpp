@@ -3,6 +3,7 @@
 #include <Eigen/Cholesky>
 #include <boost/math/special_functions/bessel.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -79,8 +80,11 @@ Wavenumbers fit_wavenumbers(double least_distance, double greatest_distance) {
   const double ratio = std::max(2.0, greatest_distance / least_distance);
   for (int n_terms = 3 + static_cast<int>(std::log(ratio)); n_terms <= max_terms; ++n_terms) {
     if (const auto [unknowns, error] = fit_terms(n_terms, ratio); error < tolerance) {
-      return {unknowns.head(n_terms).array().exp() / least_distance,
-              unknowns.tail(n_terms).array().exp() / (2 * least_distance)};
+      std::vector<int> order = first_numbers(n_terms);
+      const Vector logs = unknowns.head(n_terms);
+      std::ranges::sort(order, {}, [&](int term) { return logs[term]; });
+      return {logs(order).array().exp() / least_distance,
+              unknowns.tail(n_terms)(order).array().exp() / (2 * least_distance)};
     }
   }
   throw std::runtime_error("no wavenumbers fit the range of electrode distances");

@@ -132,7 +132,8 @@ class Descent : DescentState {
       if (ratio <= 1 + stopping_.tolerance && ratio >= stopping_.aim - stopping_.tolerance) {
         return {Status::converged, "the readings are fitted to their errors"};
       }
-      if (ratio > 1 && ratio <= stopping_.max_scatter && at_noise_level && was_linear_) {
+      if (ratio > 1 && ratio <= stopping_.max_scatter && at_noise_level && was_linear_ &&
+          !has_outliers()) {
         return {Status::converged, "the readings are fitted to their scatter"};
       }
       if (ratio < 1 && x == start_) {

@@ -23,6 +23,7 @@ install_layers(InverseTargets survey meshes forward inverse)
 write_basic_package_version_file(ohmlensConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ohmlensConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/ohmlensConfigVersion.cmake
               ../cmake/OptimizerDependencies.cmake ../cmake/Dependencies.cmake
+              ../meshes/own_eigen.map
         DESTINATION ${config_folder} COMPONENT libraries)
 
 set(CPACK_GENERATOR DEB)

@@ -136,18 +136,20 @@ double disagreement(const Survey& whole, int part) {
   return matches.size() < least_matches ? infinity : median(differences);
 }
 
-/// Whether a part reaches past the earlier ones, as in a roll-along. A reversed cable does not.
-bool extends(const Survey& whole, int part, const std::vector<int>& line) {
-  std::vector<int> first_part(whole.electrodes.size(), part + 1);
+/// Whether a part has left one end of the line to lengthen the other. A reversed cable does not.
+bool rolls_along(const Survey& whole, int part, const std::vector<int>& line) {
+  std::vector<bool> is_earlier(whole.electrodes.size());
+  std::vector<bool> is_own(whole.electrodes.size());
   for (const Reading& reading : whole.readings) {
     for (const int electrode : reading.electrodes.all()) {
-      if (electrode != remote) {
-        first_part[electrode] = std::min<int>(first_part[electrode], reading.part);
+      if (electrode != remote && reading.part <= part) {
+        (reading.part < part ? is_earlier : is_own)[electrode] = true;
       }
     }
   }
-  return 4 * std::ranges::count_if(line, [&](int i) { return first_part[i] == part; }) >=
-         std::ranges::count_if(line, [&](int i) { return first_part[i] < part; });
+  const auto is_new = [&](int i) { return is_own[i] && !is_earlier[i]; };
+  return !(is_own[line.front()] && is_own[line.back()]) &&
+         4 * std::ranges::count_if(line, is_new) >= std::ranges::count(is_earlier, true);
 }
 
 /// Exchanges the ends of the line in the readings of one part.
@@ -166,7 +168,7 @@ void mirror(Survey& whole, int part, const std::vector<int>& line) {
 
 void orient(Survey& whole, int part) {
   const std::vector<int> line = spread_of(whole);
-  const bool may_be_reversed = !extends(whole, part, line);
+  const bool may_be_reversed = !rolls_along(whole, part, line);
   const double as_given = disagreement(whole, part);
   mirror(whole, part, line);
   const double mirrored = may_be_reversed ? disagreement(whole, part) : infinity;

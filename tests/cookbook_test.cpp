@@ -1,5 +1,7 @@
 #include "ohmlens/base/statistics.h"
 #include "ohmlens/survey/formats/number_arrays.h"
+#include "ohmlens/survey/formats/writers.h"
+#include "ohmlens/survey/load.h"
 #include "program.h"
 
 namespace ohmlens {
@@ -155,6 +157,19 @@ TEST_F(Cookbook, TimeStepsWithTheirOwnNoiseConverge) {
   cook("time_lapse", "--set 'Series/Relative error=0.0085'");
   EXPECT_EQ(summary("out")["status"], "converged");
   EXPECT_GT(summary("out")["steps"].back()["chi2"], 1.2);
+}
+
+TEST_F(Cookbook, ASpikeInATimeStepIsNotTakenForScatter) {
+  simulate("first", "--set 'Model/Layers=100:1, 10' --set Model/Noise=0.02");
+  Survey survey = load_survey(folder / "first.ohm");
+  Reading& spike = survey.readings[survey.readings.size() / 2];
+  const double factor = std::exp(0.02 * std::sqrt(1.7 * survey.readings.size()));  // chi2 = 1.7
+  spike.resistance *= factor;
+  spike.apparent_resistivity *= factor;
+  write("later.ohm", format_unified(survey));
+  ASSERT_EQ(ohmlens("invert later.ohm --reference first.ohm -o out"), 0) << errors();
+  EXPECT_EQ(summary("out")["readings_used"], survey.readings.size() - 1);
+  EXPECT_THAT(table("out/model.csv").at("ratio"), testing::Each(testing::DoubleNear(1, 1e-3)));
 }
 
 TEST_F(Cookbook, AppraisalTellsTheShallowFromTheDeep) {

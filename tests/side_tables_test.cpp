@@ -125,6 +125,22 @@ TEST(Merge, KeepsEachStretchOfARollAlongInItsPlace) {
   }
 }
 
+TEST(Merge, MirrorsAReversedCableThatIsAlsoLonger) {
+  Survey middle = stretch_from(16, 16);
+  Survey reversed = stretch_from(0, 32);
+  for (Survey* survey : {&middle, &reversed}) {
+    for (Reading& reading : survey->readings) {
+      const double x =
+          (survey->electrodes[reading.electrodes.m] + survey->electrodes[reading.electrodes.n])
+              .x() /
+          2;
+      reading.apparent_resistivity = std::exp((survey == &middle ? x : 62 - x) / 30);
+    }
+  }
+  EXPECT_THAT(merge({middle, reversed}).warnings,
+              testing::Contains(testing::HasSubstr("reversed")));
+}
+
 TEST(Merge, RemembersThatErrorsMayBePercentages) {
   Survey doubtful = stretch_from(0, 12);
   doubtful.errors_lack_unit = true;

@@ -1,4 +1,4 @@
-"""Survey plans, and seeded ground for them that played no part in choosing ohmlens's defaults."""
+"""Survey plans, and seeded ground for them."""
 
 import itertools
 from dataclasses import dataclass

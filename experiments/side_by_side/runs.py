@@ -27,7 +27,7 @@ class Run:
 
 
 def measure(command: list[str], threads: int, patience: float) -> tuple[float, float, bool]:
-    """Return the seconds, the peak megabytes, and whether it ended by itself."""
+    """Return the seconds, the peak megabytes, and whether it ended in time. A crash ends us too."""
     names = ["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"]
     variables = os.environ | (dict.fromkeys(names, str(threads)) if threads else {})
     with tempfile.TemporaryFile("w+") as log:
@@ -40,7 +40,7 @@ def measure(command: list[str], threads: int, patience: float) -> tuple[float, f
         timer.cancel()
         if status != 0 and seconds < patience:
             log.seek(0)
-            print(f"{' '.join(command)} failed:\n{log.read()[-2000:]}", file=sys.stderr)
+            sys.exit(f"{' '.join(command)} failed:\n{log.read()[-2000:]}")
     # A child's peak starts from this process's size, which is why it stays small.
     return seconds, usage.ru_maxrss * 1024 / 1e6, status == 0
 
@@ -53,7 +53,7 @@ def run_ohmlens(command: list[str], folder: Path, threads: int) -> Run:
     options = ["--threads", str(threads), "-o", str(folder), "--overwrite"]
     seconds, megabytes, has_ended = measure(command + options, 0, 3600)
     if not has_ended:
-        sys.exit(1)
+        sys.exit("ohmlens ran for an hour")
     summary = json.loads((folder / "summary.json").read_text())
     work = summary["wall_seconds"]
     model = table(folder / "model.csv")

@@ -93,7 +93,7 @@ def invert(steps: list[Survey], weight: float, _threads: int) -> Answer:
         survey=plan,
         sigmaMap=maps.InjectActiveCells(mesh, is_ground, 1e-8) * maps.ExpMap(nP=size),
         storeJ=True,
-        miniaturize=not survey.is_volume,
+        miniaturize=True,
         **SOLVER,
     )
     assert survey.resistances is not None
