@@ -2,17 +2,25 @@
 #include <vtkCellData.h>
 #include <vtkDoubleArray.h>
 #include <vtkNew.h>
+#include <vtkObjectFactory.h>
 #include <vtkPoints.h>
 #include <vtkUnstructuredGrid.h>
 #include <vtkXMLUnstructuredGridWriter.h>
 
 #include <array>
+#include <mutex>
 
 #include "ohmlens/app/model_view.h"
 #include "ohmlens/base/parallel.h"
 
 namespace ohmlens {
 namespace {
+
+/// VTK makes its list of factories on first use, without a lock.
+void start_vtk() {
+  static std::once_flag once;
+  std::call_once(once, vtkObjectFactory::GetRegisteredFactories);
+}
 
 void add_cells(vtkUnstructuredGrid& grid, const Mesh& mesh) {
   constexpr std::array box_corners{0, 1, 3, 2, 4, 5, 7, 6};  // VTK goes round each face
@@ -66,6 +74,7 @@ CellData cell_data_of(const ModelView& model) {
 }
 
 std::string vtu_of(const ModelView& model, const Mesh& mesh, const CellData& data) {
+  start_vtk();
   const vtkNew<vtkPoints> points;
   points->SetDataTypeToDouble();  // map coordinates need it
   for (const Position& vertex : mesh.vertices) {
@@ -89,6 +98,7 @@ std::string model_vtu(const ModelView& model) {
 }
 
 std::string electrodes_vtu(const std::vector<Position>& electrodes, const std::vector<int>& shown) {
+  start_vtk();
   const vtkNew<vtkPoints> points;
   points->SetDataTypeToDouble();
   const vtkNew<vtkUnstructuredGrid> grid;

@@ -32,6 +32,12 @@ target_link_libraries(app_test PRIVATE PkgConfig::matio VTK::CommonCore VTK::Com
 target_compile_definitions(app_test PRIVATE OHMLENS_PROGRAM="$<TARGET_FILE:ohmlens>")
 add_dependencies(app_test ohmlens)
 
+if(CMAKE_CXX_FLAGS MATCHES "sanitize=.*address")
+  foreach(program ohmlens forward_test peers_test)
+    target_sources(${program} PRIVATE keep_plug_ins.cpp)
+  endforeach()
+endif()
+
 # Without libFuzzer it is only compiled, so that it is linted and stays current.
 add_library(fuzz_target OBJECT fuzz_readers.cpp)
 target_link_libraries(fuzz_target PUBLIC ohmlens::survey)

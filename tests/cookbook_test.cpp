@@ -160,12 +160,12 @@ TEST_F(Cookbook, TimeStepsWithTheirOwnNoiseConverge) {
 }
 
 TEST_F(Cookbook, ASpikeInATimeStepIsNotTakenForScatter) {
-  simulate("first", "--set 'Model/Layers=100:1, 10' --set Model/Noise=0.02");
+  simulate("first",
+           "--set 'Model/Layers=100:1, 10' --set Model/Noise=0.02 --set Plan/Electrodes=34");
   Survey survey = load_survey(folder / "first.ohm");
   Reading& spike = survey.readings[survey.readings.size() / 2];
-  const double factor = std::exp(0.02 * std::sqrt(1.7 * survey.readings.size()));  // chi2 = 1.7
-  spike.resistance *= factor;
-  spike.apparent_resistivity *= factor;
+  spike.resistance *= 1.8;  // a fit to it ends with chi2 under 2
+  spike.apparent_resistivity *= 1.8;
   write("later.ohm", format_unified(survey));
   ASSERT_EQ(ohmlens("invert later.ohm --reference first.ohm -o out"), 0) << errors();
   EXPECT_EQ(summary("out")["readings_used"], survey.readings.size() - 1);

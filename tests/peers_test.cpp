@@ -5,11 +5,6 @@
 #include "ohmlens/solver/catalogue.h"
 #include "problems.h"
 
-#ifdef __SANITIZE_ADDRESS__
-/// Keeps Open MPI's plug-ins loaded, so that known_leaks.txt can name them.
-extern "C" int dlclose(void* /*library*/) { return 0; }
-#endif
-
 namespace ohmlens {
 namespace {
 
