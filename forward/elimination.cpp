@@ -15,7 +15,7 @@ namespace {
 
 constexpr double least_shared_work = 2e7;  // multiply-adds
 constexpr double n_branches = 24;
-constexpr int rows_per_task = 256;
+constexpr int panel_rows_per_task = 256;
 constexpr Index least_blas_work = 3000;
 constexpr int least_blas_width = 24;
 
@@ -170,7 +170,7 @@ struct Factorization {
         task(first, panel.height);
         return;
       }
-      const int n_tasks = std::min(count, 2 * (1 + count / (2 * rows_per_task)));
+      const int n_tasks = std::min(count, 2 * (1 + count / (2 * panel_rows_per_task)));
       parallel_for(n_tasks, [&](Index i) {
         task(first + count * i / n_tasks, first + count * (i + 1) / n_tasks);
       });

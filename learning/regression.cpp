@@ -126,6 +126,7 @@ class Regression::Terms : public Evaluation {
     slopes_.resize(size_, k_);
     std::vector<std::pair<Index, double>> sums;
     std::mutex mutex;
+    // NOLINTNEXTLINE(performance-unnecessary-value-param): it is written through
     const auto visit = [&](Index first, Products z) {
       Vector values = model_.loss_->evaluate(targets(first, z.rows()), z);
       slopes_.middleRows(first, z.rows()) = z;

@@ -177,9 +177,11 @@ RowMatrix DataMatrix::transposed_product(const Sample* rows, const Columns& w) c
 
 RowMatrix DataMatrix::normal_product(const Sample* rows, const RowWeights& weights,
                                      const Columns& x) const {
-  return there_and_back(rows, x, [&](Index first, Eigen::Map<RowMatrix> products) {
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): it is written through
+  const auto weigh = [&](Index first, Eigen::Map<RowMatrix> products) {
     weights.apply(first, products);
-  });
+  };
+  return there_and_back(rows, x, weigh);
 }
 
 RowMatrix DataMatrix::diagonal_of_normal(const Sample* rows, const RowWeights& weights) const {
