@@ -49,6 +49,7 @@ nav:
   - Methods:
       - methods/forward-model.md
       - methods/inversion.md
+      - methods/statistics.md
       - methods/priors.md
       - methods/ip-time-lapse-appraisal.md
       - methods/sampling.md

@@ -1,5 +1,6 @@
 add_subdirectory(gpu)
 add_subdirectory(peers)
+add_subdirectory(sweep)
 
 add_executable(kernel_rates kernel_rates.cpp)
 target_link_libraries(kernel_rates PRIVATE ohmlens::forward)

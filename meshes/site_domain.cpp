@@ -161,6 +161,11 @@ std::function<bool(const Position&)> below_ground(const Mesh& mesh, const Site& 
 
 }  // namespace
 
+double depth_sensed(const Site& site, const Survey& survey) {
+  const double spacing = ElectrodeCloud(site, survey).typical_spacing();
+  return std::max(depth_sensed(site, survey, spacing), 0.5 * spacing);
+}
+
 void place_electrodes_in(Domain& domain, const Site& site, const Survey& survey) {
   const std::vector<int> in_use = electrodes_in_use(survey);
   std::vector<Position> places(in_use.size());

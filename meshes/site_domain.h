@@ -35,4 +35,7 @@ ParameterCells profile_cells(const MeshRequest& request);
 ParameterCells volume_cells(const MeshRequest& request);
 ParameterCells closed_cells(const MeshRequest& request);
 
+/// The default depth of the model of open ground, in m.
+double depth_sensed(const Site& site, const Survey& survey);
+
 }  // namespace ohmlens

@@ -1,8 +1,11 @@
 #include "ohmlens/study/fitter.h"
 
+#include <algorithm>
 #include <format>
+#include <ranges>
 
 #include "ohmlens/base/input_error.h"
+#include "ohmlens/base/statistics.h"
 #include "ohmlens/inverse/data/synthetic.h"
 
 namespace ohmlens {
@@ -15,6 +18,17 @@ bool is_better(const Attempt& one, const Attempt& other) {
     return std::pair(!has_converged, has_converged ? attempt.cost.solves : attempt.chi2);
   };
   return rank(one) < rank(other);
+}
+
+/// An outlier keeps the reason that the screening had given it, if any.
+void adopt_findings(Readings& readings, const Fit& fit, const std::vector<Flaw>& screened_flaws) {
+  readings.set_aside(fit.outliers, Flaw::outlier);
+  for (auto&& [flaw, screened] : std::views::zip(readings.rows.flaws, screened_flaws)) {
+    flaw = flaw == Flaw::outlier && screened != Flaw::none ? screened : flaw;
+  }
+  if (fit.error_parts) {
+    readings.fitted.adopt_errors(fit.errors, readings.rows);
+  }
 }
 
 }  // namespace
@@ -38,6 +52,32 @@ Vector Fitter::conductivity_at(const Vector& x) const {
   return parts.domain.layout().model(prior.map.values(x));
 }
 
+Verdict Fitter::verdict_on(const Solution& solution) const {
+  const Readings& readings = solution.readings;
+  const FitFindings findings{solution.fit.outcome.status, options.method.stopping.target_chi2,
+                             !parts.tank, readings.fitted.rows_of(solution.fit.unchecked)};
+  return verdict_of({readings.survey, readings.rows, readings.fitted.for_rows(solution.predicted)},
+                    findings);
+}
+
+void Fitter::note_errors(const Solution& solution) {
+  if (const std::optional<ErrorParts>& estimate = solution.fit.error_parts) {
+    const Observations& rows = solution.readings.rows;
+    std::vector<double> shares;
+    for (Index i = 0; i < rows.values.size(); ++i) {
+      if (rows.used(i)) {
+        shares.push_back(rows.errors[i] / std::abs(rows.values[i]));
+      }
+    }
+    remarks.note(
+        std::format("The residuals put the errors{} at {:.2g}% in the median{}.",
+                    result.is_series ? " of the reference" : "", 100 * median(shares),
+                    estimate->absolute > 0
+                        ? std::format(", with an absolute part of {:.2g} ohm", estimate->absolute)
+                        : ""));
+  }
+}
+
 void Fitter::mark_start() const {
   // All ranks have read any earlier checkpoint by the time that they answer.
   if (!forward.ranks().any(resumption_.from.has_value()) && forward.ranks().rank() == 0 &&
@@ -51,9 +91,13 @@ Continuation Fitter::resume(Attempt& attempt, const Readings& readings) {
     return {};
   }
   const DescentState& state = *resumption_.from->state;
+  const Judgement& judgement = state.judgement;
+  const Observations& data = readings.fitted.data;
+  const Index count = data.values.size();
   if (state.x.size() != prior.reference.size() ||
-      (state.confidence.size() > 0 &&
-       state.confidence.size() != readings.fitted.data.values.size())) {
+      (judgement.confidence.size() > 0 && judgement.confidence.size() != count) ||
+      (judgement.error_parts && data.least_errors.values.size() == 0) ||
+      std::ranges::any_of(judgement.unchecked, [&](Index i) { return i < 0 || i >= count; })) {
     throw InputError("the checkpoint is of other data or another mesh");
   }
   remarks.note(std::format("Resumed after iteration {}.", state.iterations));
@@ -101,6 +145,10 @@ Solution Fitter::solve(Readings readings, const FitStopping& stopping, std::opti
                        std::shared_ptr<MisfitEvaluation> at_first_guess) {
   Solution best{std::move(readings)};
   const InverseProblem problem = problem_of(best.readings);
+  const std::vector<Flaw> screened_flaws = best.readings.rows.flaws;
+  if (time_step.value_or(0) == 0 && judges_readings(problem, options.method)) {
+    best.readings.admit_wrong_signs();
+  }
   MethodOptions listed = options.method;
   listed.stopping = stopping;
   const std::vector<InversionMethod> methods = set_up_methods(problem, listed, remarks);
@@ -126,12 +174,14 @@ Solution Fitter::solve(Readings readings, const FitStopping& stopping, std::opti
       best.cost = attempt.cost;
       best.method = attempt.method;
       best.seconds = attempt.seconds;
+      best.weight = attempt.history.empty() ? missing : attempt.history.back().iteration.weight;
     }
     if (attempt.outcome.status == Status::interrupted) {
       best.fit.outcome = attempt.outcome;
       break;
     }
   }
+  adopt_findings(best.readings, best.fit, screened_flaws);
   best.predicted = best.fit.misfit->predicted();
   return best;
 }

@@ -15,6 +15,7 @@ struct Solution {
   Tally cost = {};
   std::string method;
   double seconds = 0;
+  double weight = missing;  // of the prior
 };
 
 /// The state of one call of `invert`. It runs the methods, and records them in the result.
@@ -40,6 +41,9 @@ class Fitter {
   /// `time_step` numbers a fit of a series. `at_first_guess` may save the first solves.
   Solution solve(Readings readings, const FitStopping& stopping, std::optional<int> time_step = {},
                  std::shared_ptr<MisfitEvaluation> at_first_guess = nullptr);
+  Verdict verdict_on(const Solution& solution) const;
+  /// Says what errors the fit has estimated, if any.
+  void note_errors(const Solution& solution);
 
   const Problem::Parts& parts;
   const InversionOptions& options;

@@ -7,10 +7,22 @@
 #include "ohmlens/inverse/appraisal/coverage.h"
 #include "ohmlens/inverse/appraisal/segmentation.h"
 #include "ohmlens/inverse/data/synthetic.h"
+#include "ohmlens/meshes/site_domain.h"
 #include "ohmlens/study/series.h"
 
 namespace ohmlens {
 namespace {
+
+/// Of the body, as far as the arrays reach into it.
+double thickness_seen(const Problem::Parts& parts, const Mesh& mesh) {
+  if (!parts.site || parts.site->is_closed()) {
+    return least_extent(mesh);
+  }
+  const auto [low, high] = mesh.bounds();
+  const Position extent = high - low;
+  return std::min({depth_sensed(*parts.site, *parts.series.reference.survey), extent.x(),
+                   mesh.dimension == 3 ? extent.y() : infinity});
+}
 
 void add_model(Fitter& fitter, const Problem& problem, const Solution& solution) {
   Inversion& result = fitter.result;
@@ -22,7 +34,9 @@ void add_model(Fitter& fitter, const Problem& problem, const Solution& solution)
   const Tally before = fitter.forward.cost();
   model.coverage = coverage(*solution.misfit, fit, model.mesh, result.seed);
   result.coverage_solves = (fitter.forward.cost() - before).solves;
-  model.coverage_threshold = coverage_threshold(model.mesh, solution.readings.rows.n_used());
+  model.coverage_threshold =
+      coverage_threshold(thickness_seen(fitter.parts, model.mesh), model.mesh.dimension,
+                         solution.readings.rows.n_used());
   if (result.steps.size() > 1) {
     model.fields["ratio"] = result.steps[0].conductivity.cwiseQuotient(model.conductivity);
   }
@@ -85,6 +99,21 @@ void add_appraisal(Fitter& fitter, const Solution& solution) {
   }
 }
 
+Verdict verdict_on_all(const std::vector<StepResult>& steps) {
+  constexpr std::size_t max_reasons = 8;
+  Verdict verdict;
+  for (const StepResult& step : steps) {
+    for (const std::string& reason : step.verdict.reasons) {
+      if (verdict.reasons.size() < max_reasons || step.verdict.grade > verdict.grade) {
+        verdict.add(
+            step.verdict.grade,
+            std::format("{}: {}", &step == steps.data() ? "The reference" : step.name, reason));
+      }
+    }
+  }
+  return verdict;
+}
+
 Inversion run_inversion(const Problem& problem, const InversionOptions& options,
                         const Context& context, const Resumption& resumption) {
   const Stopwatch clock;
@@ -100,7 +129,6 @@ Inversion run_inversion(const Problem& problem, const InversionOptions& options,
   add_model(fitter, problem, solution);
 
   Readings& readings = solution.readings;
-  readings.set_aside(solution.fit.outliers, Flaw::outlier);
   result.survey = readings.survey;
   result.data = readings.rows;
   result.predicted = readings.fitted.for_rows(solution.predicted);
@@ -114,7 +142,16 @@ Inversion run_inversion(const Problem& problem, const InversionOptions& options,
     add_polarization(fitter, solution, context);
     add_appraisal(fitter, solution);
   }
+  result.weight = result.one_step_weight.value_or(solution.weight);
+  if (!result.is_series) {
+    fitter.note_errors(solution);
+  }
   conclude(result, true, fitter.remarks);
+  result.verdict =
+      result.steps.empty() ? fitter.verdict_on(solution) : verdict_on_all(result.steps);
+  for (const std::string& doubt : parts.site ? parts.site->warnings : std::vector<std::string>()) {
+    result.verdict.add(Grade::doubtful, doubt);
+  }
   result.seconds = parts.seconds + clock.seconds();
   return std::move(result);
 }

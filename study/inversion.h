@@ -4,7 +4,7 @@
 #include "ohmlens/inverse/methods/polarization_fit.h"
 #include "ohmlens/study/history.h"
 #include "ohmlens/study/problem.h"
-#include "ohmlens/study/result.h"
+#include "ohmlens/study/verdict.h"
 
 namespace ohmlens {
 
@@ -30,6 +30,7 @@ struct StepResult : Prediction {
   Outcome outcome;
   int iterations = 0;
   double seconds = 0;
+  Verdict verdict = {};
 };
 
 struct TankFindings {
@@ -41,7 +42,9 @@ struct TankFindings {
 /// `chargeability` and `doi` are in `model.fields`.
 struct Inversion : Result {
   Outcome outcome;
-  Vector parameters;  // all conductivities, in the problem's layout
+  Verdict verdict;
+  double weight = missing;  // of the prior in the last step, if there was one
+  Vector parameters;        // all conductivities, in the problem's layout
   FitStopping stopping;
   int iterations = 0;
   std::string method;  // what `auto` chose, or the best of a comparison

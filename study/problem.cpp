@@ -105,7 +105,12 @@ Problem Problem::with_data(const Observations& data) const {
   parts.series.steps.clear();
   Readings& readings = parts.series.reference;
   readings.rows = data;
-  readings.fitted = parts.site ? DistinctReadings(survey(), data) : DistinctReadings(data);
+  const Observations& own = this->data();
+  const bool keeps_errors =
+      (data.errors.array() == own.errors.array() || own.errors.array().isNaN()).all();
+  readings.rows.least_errors = keeps_errors ? own.least_errors : LeastErrors();
+  readings.fitted =
+      parts.site ? DistinctReadings(survey(), readings.rows) : DistinctReadings(readings.rows);
   if (parts.site) {
     readings.protocol = std::make_shared<Protocol>(protocol_of(readings.fitted.survey));
   }

@@ -2,6 +2,7 @@
 
 #include <format>
 
+#include "ohmlens/inverse/prior/knowledge.h"
 #include "ohmlens/inverse/time_lapse/linear_steps.h"
 #include "ohmlens/survey/quality/findings.h"
 
@@ -23,7 +24,6 @@ Solution solve_reference(Fitter& fitter, const FitStopping& stopping) {
 /// Warns of what a survey has set aside, unless the result will.
 void record(Fitter& fitter, Solution& solution, double seconds) {
   Readings& readings = solution.readings;
-  readings.set_aside(solution.fit.outliers, Flaw::outlier);
   std::vector<StepResult>& steps = fitter.result.steps;
   if (fitter.parts.site && steps.size() < fitter.parts.series.steps.size()) {
     fitter.remarks.warn_all(set_aside_notes(readings.rows, *readings.survey));
@@ -33,7 +33,8 @@ void record(Fitter& fitter, Solution& solution, double seconds) {
                    fitter.conductivity_at(solution.fit.x),
                    solution.fit.outcome,
                    solution.fit.iterations,
-                   seconds});
+                   seconds,
+                   solution.fit.misfit ? fitter.verdict_on(solution) : Verdict()});
 }
 
 Solution nonlinear_step(Fitter& fitter, const Baseline& baseline, const CorrectedStep& step,
@@ -45,6 +46,11 @@ Solution nonlinear_step(Fitter& fitter, const Baseline& baseline, const Correcte
   if (number > 1 &&
       convergence(step.readings.chi2(step.undone(step.unchanged)), stopping.strictly())) {
     prior.first_guess = prior.reference;  // or the last change might linger within the errors
+    before.misfit.reset();
+  }
+  if (const double change = fitter.parts.tank ? 0 : uniform_change(step, stopping.target_chi2);
+      change != 0) {
+    prior.reference = prior.first_guess = baseline.x - change * free_unknowns(prior.of_changes);
     before.misfit.reset();
   }
   Solution solution =
@@ -97,8 +103,12 @@ Solution solve_series(Fitter& fitter, const FitStopping& of_reference) {
   }
   const Tally earlier = last.cost;
   const Tally start = fitter.forward.cost();
-  const Baseline baseline =
+  Baseline baseline =
       baseline_of(last.readings.fitted.data, last.fit.x, last.predicted, last.fit.outliers);
+  if (parts.series.steps_lack_reference_noise) {
+    baseline.errors = last.readings.fitted.data.errors;
+  }
+  fitter.note_errors(last);
   record(fitter, last, last.seconds);
 
   const std::vector<TimeStep>& steps = parts.series.steps;

@@ -25,6 +25,7 @@ foreach(layer study output)
   add_dependencies(${layer}_test plug_ins)
 endforeach()
 add_dependencies(meshes_test gmsh_plug_in)
+target_link_libraries(study_test PRIVATE exact_lines)
 target_link_libraries(learning_test PRIVATE ohmlens::peers)
 target_link_libraries(forward_test PRIVATE ${GMSH_LIBRARY})
 # Gmsh must not call the test's copies of Eigen's functions.

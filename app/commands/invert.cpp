@@ -30,12 +30,16 @@ void invert_command(const Settings& settings) {
 
   run.remarks().say(std::format("Misfit: {:.3g}% in the median, {:.3g}% as an RMS.",
                                 result.median_misfit_percent(), result.rms_percent()));
+  std::string verdict = std::format("Verdict: {}.", name_of(result.verdict.grade));
+  for (const std::string& reason : result.verdict.reasons) {
+    verdict += " " + reason;
+  }
   const double error = result.model_error.value_or(missing);
   run.finish(result,
-             std::format("Status {}: chi2 {:.3f} after {} iterations{}.\n{}",
+             std::format("Status {}: chi2 {:.3f} after {} iterations{}.\n{}\n{}",
                          name_of(result.outcome.status), result.chi2(), result.iterations,
                          std::isnan(error) ? "" : std::format(", model error {:.3f}", error),
-                         describe(result.cost)),
+                         verdict, describe(result.cost)),
              result.outcome);
 }
 

@@ -19,9 +19,8 @@ Vector timed_inversion(const PreparedSurvey& survey, const Misfit& misfit, nlohm
                     {"cg", iteration.cg_iterations}});
     return Control::proceed;
   };
-  return gauss_newton(misfit, prior, survey.start, FitStopping().for_ground(), Outliers::set_aside,
-                      watch)
-      .x;
+  const OccamOptions defaults;
+  return gauss_newton(misfit, prior, survey.start, FitStopping().for_ground(), defaults, watch).x;
 }
 
 /// The median of a few series, each of which ends by waiting for the device.

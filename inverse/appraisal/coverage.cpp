@@ -50,8 +50,8 @@ Vector coverage(const Misfit& misfit, const Fit& fit, const Mesh& mesh, std::uin
   return values;
 }
 
-double coverage_threshold(const Mesh& mesh, Index n_readings) {
-  return 10 / (std::sqrt(n_readings) * std::pow(least_extent(mesh) / 4, mesh.dimension));
+double coverage_threshold(double thickness, int dimension, Index n_readings) {
+  return 10 / (std::sqrt(n_readings) * std::pow(thickness / 4, dimension));
 }
 
 }  // namespace ohmlens

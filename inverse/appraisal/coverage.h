@@ -9,8 +9,8 @@ namespace ohmlens {
 /// readings of d(residual / error) / d log sigma, per unit area or volume.
 Vector coverage(const Misfit& misfit, const Fit& fit, const Mesh& mesh, std::uint64_t seed = 1);
 
-/// The coverage below which a body a quarter as thick as the model, with a contrast of e, would
+/// The coverage below which a body a quarter of this thickness, with a contrast of e, would
 /// raise the sum of the squared residuals by less than 100.
-double coverage_threshold(const Mesh& mesh, Index n_readings);
+double coverage_threshold(double thickness, int dimension, Index n_readings);
 
 }  // namespace ohmlens

@@ -20,39 +20,47 @@ MisfitEvaluation::MisfitEvaluation(const Misfit& misfit,
       response_(std::move(response)),
       x_(std::move(x)),
       map_derivative_(misfit.map().derivative(x_)),
-      weights_(experiment_->weights),
-      residuals_(predicted() - experiment_->observed),
-      slopes_(Vector::Ones(residuals_.size())),
-      bends_(Vector::Zero(residuals_.size())) {
-  for (Index i = 0; scale == DataScale::logarithmic && i < residuals_.size(); ++i) {
-    const double error = experiment_->errors[i];
-    const double p = predicted()[i] / error;
-    const double d = experiment_->observed[i] / error;
-    residuals_[i] = error * std::hypot(d, 1) * (std::asinh(p) - std::asinh(d));
-    slopes_[i] = std::hypot(d, 1) / std::hypot(p, 1);
-    bends_[i] = -slopes_[i] * p / (error * (1 + p * p));
+      scale_(scale) {
+  reweight({});
+}
+
+void MisfitEvaluation::reweight(const Weighing& weighing) {
+  errors_ = weighing.errors.size() > 0 ? weighing.errors : experiment_->errors;
+  weights_ =
+      experiment_->weights.array() * (experiment_->errors.array() / errors_.array()).square();
+  if (weighing.confidence.size() > 0) {
+    weights_.array() *= weighing.confidence.array();
+    weights_ /= weights_.dot(errors_.cwiseAbs2());
   }
+  residuals_ = predicted() - experiment_->observed;
+  slopes_ = Vector::Ones(residuals_.size());
+  bends_ = Vector::Zero(residuals_.size());
+  const Vector& knees = weighing.knees.size() > 0 ? weighing.knees : errors_;
+  for (Index i = 0; scale_ == DataScale::logarithmic && i < residuals_.size(); ++i) {
+    const double p = predicted()[i] / knees[i];
+    const double d = experiment_->observed[i] / knees[i];
+    residuals_[i] = knees[i] * std::hypot(d, 1) * (std::asinh(p) - std::asinh(d));
+    slopes_[i] = std::hypot(d, 1) / std::hypot(p, 1);
+    bends_[i] = -slopes_[i] * p / (knees[i] * (1 + p * p));
+  }
+  gradient_.reset();
 }
 
-double MisfitEvaluation::of_merged_rows() const {
-  return experiment_->variances.size() > 0 ? weights_.dot(experiment_->variances) : 0;
+Vector MisfitEvaluation::merged_scatter() const {
+  return experiment_->variances.size() > 0 ? Vector(weights_.cwiseProduct(experiment_->variances))
+                                           : Vector::Zero(weights_.size());
 }
 
-double MisfitEvaluation::value() { return weights_.dot(residuals_.cwiseAbs2()) + of_merged_rows(); }
+double MisfitEvaluation::value() {
+  return weights_.dot(residuals_.cwiseAbs2()) + merged_scatter().sum();
+}
 
 double MisfitEvaluation::chi2() const {
-  return weights_.dot((predicted() - experiment_->observed).cwiseAbs2()) + of_merged_rows();
+  return weights_.dot((predicted() - experiment_->observed).cwiseAbs2()) + merged_scatter().sum();
 }
 
 Vector MisfitEvaluation::residuals() const {
-  return (experiment_->weights.array() > 0)
-      .select(residuals_.cwiseQuotient(experiment_->errors), missing);
-}
-
-void MisfitEvaluation::reweight(const Vector& confidence) {
-  weights_ = experiment_->weights.cwiseProduct(confidence);
-  weights_ /= weights_.dot(experiment_->errors.cwiseAbs2());
-  gradient_.reset();
+  return (experiment_->weights.array() > 0).select(residuals_.cwiseQuotient(errors_), missing);
 }
 
 const Vector& MisfitEvaluation::gradient() {
@@ -176,11 +184,11 @@ std::unique_ptr<MisfitEvaluation> Misfit::sharing(const MisfitEvaluation& other)
 }
 
 std::unique_ptr<MisfitEvaluation> Misfit::evaluate(const Vector& x,
-                                                   const Vector& confidence) const {
+                                                   const Weighing& weighing) const {
   const auto at = point(x);
   auto evaluation = at ? at->all_readings() : nullptr;
-  if (evaluation && confidence.size() > 0) {
-    evaluation->reweight(confidence);
+  if (evaluation) {
+    evaluation->reweight(weighing);
   }
   return evaluation;
 }

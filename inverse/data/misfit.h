@@ -38,6 +38,13 @@ struct MisfitOptions {
   ResponseOfModel response;
 };
 
+/// How the readings count in a misfit. An empty vector leaves the experiment's own.
+struct Weighing {
+  Vector confidence;  // from 0 to 1; the misfit stays a mean
+  Vector errors;
+  Vector knees;  // the size above which the logarithmic scale is so; by default the error
+};
+
 class Misfit;
 
 /// The misfit of one experiment at one model.
@@ -59,8 +66,10 @@ class MisfitEvaluation : public Evaluation {
   double chi2() const;
   /// Each residual over its error; NaN for a reading that the experiment does not use.
   Vector residuals() const;
-  /// Scales the experiment's weights by one factor for each reading, keeping the misfit a mean.
-  void reweight(const Vector& confidence);
+  void reweight(const Weighing& weighing);
+  /// For each reading, its share of the misfit by the scatter of the rows that it merges.
+  Vector merged_scatter() const;
+  Vector weighted_residuals() const { return weights_.cwiseSqrt().cwiseProduct(residuals_); }
   /// For each parameter, the root mean square of d(residual / error) / d sigma.
   Vector sensitivity();
   /// The misfit is the squared norm of the weighted residuals. This is their derivative by the
@@ -72,8 +81,6 @@ class MisfitEvaluation : public Evaluation {
  private:
   friend class Misfit;
 
-  /// The part of the misfit that no model changes.
-  double of_merged_rows() const;
   Vector pulls() const { return 2 * weights_.array() * slopes_.array() * residuals_.array(); }
 
   ForwardModel model_;  // keeps what the response refers to
@@ -82,6 +89,8 @@ class MisfitEvaluation : public Evaluation {
   std::shared_ptr<const Experiment> origin_ = experiment_;  // of the response's protocol
   Vector x_;
   MapDerivative map_derivative_;
+  DataScale scale_;
+  Vector errors_;
   Vector weights_;
   Vector residuals_;
   Vector slopes_;  // d residual / d predicted
@@ -125,8 +134,8 @@ class Misfit : public Objective {
 
   /// Null where the conductivities are not positive, or too far apart to be factorized.
   std::unique_ptr<MisfitPoint> point(const Vector& x) const;
-  /// Of all readings, with the confidence in each, if given. Null where `point` is.
-  std::unique_ptr<MisfitEvaluation> evaluate(const Vector& x, const Vector& confidence) const;
+  /// Of all readings. Null where `point` is.
+  std::unique_ptr<MisfitEvaluation> evaluate(const Vector& x, const Weighing& weighing) const;
   /// At the model of another misfit's evaluation, with its solves and its Jacobian. Null unless the
   /// two have the same protocol.
   std::unique_ptr<MisfitEvaluation> sharing(const MisfitEvaluation& other) const;

@@ -9,7 +9,6 @@ namespace {
 
 constexpr double deviations_per_median = 1.4826;
 constexpr double cauchy_width = 2.385;  // 95% efficient on Gaussian noise
-constexpr double outlier_threshold = 5;
 
 Eigen::ArrayXd in_units_of_scatter(const Vector& residuals, double target_chi2) {
   const double scatter = std::sqrt(std::max(target_chi2, robust_chi2(residuals)));
@@ -30,10 +29,6 @@ double robust_chi2(const Vector& residuals) {
 
 Vector cauchy_weights(const Vector& residuals, double target_chi2) {
   return 1 / (1 + (in_units_of_scatter(residuals, target_chi2) / cauchy_width).square());
-}
-
-Vector inlier_weights(const Vector& residuals, double target_chi2) {
-  return (in_units_of_scatter(residuals, target_chi2) <= outlier_threshold).cast<double>();
 }
 
 }  // namespace ohmlens

@@ -12,7 +12,4 @@ double robust_chi2(const Vector& residuals);
 /// Cauchy's weights, on the scale of the robust scatter or of `target_chi2`, whichever is larger.
 Vector cauchy_weights(const Vector& residuals, double target_chi2);
 
-/// 0 for residuals above five times that scale, and 1 for the rest.
-Vector inlier_weights(const Vector& residuals, double target_chi2);
-
 }  // namespace ohmlens

@@ -6,6 +6,7 @@
 
 #include "ohmlens/inverse/data/misfit.h"
 #include "ohmlens/inverse/methods/convergence.h"
+#include "ohmlens/inverse/noise/likelihood.h"
 #include "ohmlens/solver/minimize.h"
 
 namespace ohmlens {
@@ -14,7 +15,7 @@ namespace ohmlens {
 struct FitIteration {
   int index = 0;
   double chi2 = missing;
-  bool chi2_is_exact = true;  // or else estimated from a sample or from the median residual
+  bool chi2_is_exact = true;  // or else estimated from a sample
   double weight = missing;    // of the roughness
   double step_length = missing;
   int cg_iterations = 0;
@@ -32,6 +33,9 @@ struct Fit {
   std::shared_ptr<MisfitEvaluation> misfit;  // of all readings at x
   std::vector<Index> outliers;               // readings that the fit set aside
   Vector level_set;                          // of each cell, if that was the prior
+  std::optional<ErrorParts> error_parts;
+  Vector errors;                 // of the readings, if the fit has estimated them
+  std::vector<Index> unchecked;  // readings in use that the others cannot bear out
 };
 
 }  // namespace ohmlens

@@ -11,17 +11,13 @@
 namespace ohmlens {
 namespace {
 
+// Of chi2 to its target.
+constexpr double judged_ratio = 10;  // below it, one judgement of the readings sees the end
+constexpr double near_ratio = 3;     // below it, chi2 and the misfit keep their proportion
+
+constexpr int max_open_steps = 6;  // after them, a reading comes back only if the model fits it
 constexpr int max_slow_steps = 3;
 constexpr double least_gain = 0.02;  // of a step that counts as progress
-
-constexpr Index least_readings_to_judge = 30;  // with fewer, no reading checks another
-constexpr int max_robust_steps = 10;
-constexpr int n_loose_steps = 3;
-constexpr double settled_change = 0.4;  // of any reading's weight
-constexpr int max_rounds = 3;
-// Misfits under Cauchy's weights, where unit Gaussian residuals give 0.7.
-constexpr double loose_goal = 5;
-constexpr double tight_goal = 0.4;
 
 constexpr int max_sharpening_steps = 8;
 constexpr int reweightings_per_step = 3;  // on the linearized problem
@@ -31,47 +27,63 @@ constexpr double settled_edges = 0.03;    // a step's share of the departure
 constexpr double weight_reduction = 0.03;
 constexpr StepRule step_rule{.max_change = 5, .max_trials = 6, .sufficient_decrease = 0.01};
 
+bool has_long_tails(const Vector& residuals) {
+  constexpr double long_tail = 6;  // typical residuals
+  return (residuals.array().square() > std::pow(long_tail, 2) * robust_chi2(residuals)).any();
+}
+
 /// A model on its way down.
 class Descent : DescentState {
  public:
   Descent(const Misfit& misfit, const Prior& prior, const Vector& start, const Vector& first_guess,
-          const FitStopping& stopping, Outliers outliers, const FitObserver& observer,
+          const FitStopping& stopping, const OccamOptions& options, const FitObserver& observer,
           const Continuation& continuation, const PriorAt& sharp)
       : DescentState(continuation.from.value_or(DescentState())),
         misfit_(misfit),
+        noise_(misfit, options.noise),
         prior_(prior),
         sharp_(sharp),
         start_(start),
         stopping_(stopping),
-        outliers_(outliers),
+        options_(options),
         observer_(observer),
         keep_(continuation.keep) {
     if (!continuation.from) {
       x = first_guess.size() > 0 ? first_guess : start;
     }
+    const bool is_judged = judgement.confidence.size() > 0;
+    if (!is_judged) {
+      judgement = noise_.first_judgement();
+    }
     if (const auto other =
             continuation.take_evaluation ? continuation.take_evaluation() : nullptr) {
       current_ = misfit.sharing(*other);
     }
-    current_ = current_ ? std::move(current_) : evaluate(x);
+    current_ = current_ ? std::move(current_) : misfit.evaluate(x, {});
     if (!current_) {
       throw std::invalid_argument("the start model has no valid conductivities");
     }
+    weigh();
+    if (!is_judged && iterations == 0 && !is_near()) {
+      judge({.is_far = true});
+    }
+    if (!is_judged && (iterations > 0 || is_near())) {
+      judge({});
+    }
     if (!continuation.from) {
-      enter(Phase::all_readings);
-      report({.chi2 = current_->chi2()});
+      report({});
     }
   }
 
   Fit run() {
-    if (phase < Phase::sharpening) {
-      const Outcome outcome = fit_smoothly();
+    if (stage == Stage::smooth) {
+      const Outcome outcome = land();
       if (!sharp_ || x == start_ || outcome.status > Status::stalled) {
         return finish(outcome);
       }
-      enter(Phase::sharpening);
+      enter(Stage::sharpening);
     }
-    while (phase == Phase::sharpening) {
+    while (stage == Stage::sharpening) {
       if (const auto outcome = forced_end(control_, iterations, stopping_)) {
         return finish(*outcome);
       }
@@ -84,152 +96,120 @@ class Descent : DescentState {
   void sharpen() {
     const Vector before = x;
     std::optional<FitIteration> step =
-        advance(current_->value() *
-                std::max(1.0, stopping_.aim * stopping_.target_chi2 / current_->chi2()));
+        advance(current_->value() * std::max(1.0, stopping_.aim * stopping_.target_chi2 / chi2_));
     if (++n_steps == max_sharpening_steps ||
         (x - before).norm() < settled_edges * (x - start_).norm()) {
-      enter(Phase::sharp);
+      enter(Stage::sharp);
     }
     if (step) {
-      step->chi2 = current_->chi2();
       report(*step);
     }
   }
 
-  Outcome fit_smoothly() {
-    if (phase == Phase::all_readings) {
-      Outcome outcome = land();
-      if (outcome.status != Status::stalled || outliers_ == Outliers::keep || !has_outliers()) {
-        return outcome;
-      }
-      enter(Phase::robust);
-    }
-    if (phase == Phase::robust) {
-      fit_robustly();
-      if (const auto outcome = forced_end(control_, iterations, stopping_)) {
-        reweight(Vector::Ones(current_->predicted().size()));  // an unfinished search judges none
-        return *outcome;
-      }
-      reweight(inliers());
-      enter(Phase::inliers);
-    }
-    return land_without_outliers();
-  }
-
-  void enter(Phase next) {
-    phase = next;
+  void enter(Stage next) {
+    stage = next;
     n_steps = 0;
     least_weight = 0;
-    was_linear_ = false;
-    least_misfit = current_->value();
   }
 
   /// Steps until chi2 is at the target or cannot get there.
   Outcome land() {
     while (true) {
-      const double ratio = current_->chi2() / stopping_.target_chi2;
-      const FitState state{.is_start = x == start_,
-                           .leaves_only_scatter = at_noise_level && was_linear_ && !has_outliers()};
-      if (const auto outcome = convergence(current_->chi2(), stopping_, state)) {
+      if (const std::optional<Outcome> outcome = natural_end()) {
         return *outcome;
-      }
-      if (n_steps >= (at_noise_level ? 2 : max_slow_steps)) {
-        return stalled();
       }
       if (const auto outcome = forced_end(control_, iterations, stopping_)) {
         return *outcome;
       }
       // Far from the target, the two scales of the misfit have no fixed ratio.
+      const double ratio = chi2_ / stopping_.target_chi2;
       const double before = current_->value();
       std::optional<FitIteration> step =
-          advance(ratio < 3 ? before / ratio : stopping_.target_chi2, stopping_.aim);
-      if (!step) {
+          advance(ratio < near_ratio ? before / ratio : stopping_.target_chi2, stopping_.aim);
+      if (!step && x != start_ && !options_.weight) {
         return stalled();
       }
-      n_steps = current_->value() > (1 - least_gain) * least_misfit ? n_steps + 1 : 0;
-      if (phase == Phase::all_readings && outliers_ == Outliers::set_aside &&
-          step->step_length < 1 && current_->value() > 0.5 * before && is_held_by_outliers()) {
-        n_steps = max_slow_steps;
+      if (!step) {  // the start is no result, so a smoother step is tried
+        ++n_steps;
+        continue;
       }
-      // After a step that went below the target, progress counts from there.
-      least_misfit = ratio < 1 ? current_->value() : std::min(least_misfit, current_->value());
-      step->chi2 = current_->chi2();
+      const double reached = current_->value();
+      if (stage == Stage::smooth && calls_for_judgement()) {
+        judge({.raises_errors = at_noise_level, .keeps_doubts = iterations >= max_open_steps});
+      }
+      const bool is_slow = std::abs(reached - before) < least_gain * before &&
+                           std::abs(current_->value() - reached) < 5 * least_gain * reached;
+      n_steps = is_slow ? n_steps + 1 : 0;
       report(*step);
     }
   }
 
-  /// Most readings nearly fit, and further steps would only build structure for the rest.
-  bool is_held_by_outliers() const {
-    const double common = std::max(stopping_.target_chi2, robust_chi2(current_->residuals()));
-    return common < 3 * stopping_.target_chi2 && current_->value() > 3 * common && has_outliers();
-  }
-
-  bool has_outliers() const {
-    return misfit_.n_used() >= least_readings_to_judge && inliers().minCoeff() == 0;
-  }
-
-  /// Iteratively reweighted least squares, until the weights settle. Loose steps shed the structure
-  /// that single readings had built; tight ones then win back whatever several readings agree on.
-  void fit_robustly() {
-    while (n_steps < max_robust_steps && !forced_end(control_, iterations, stopping_)) {
-      const Vector weights = cauchy_weights(current_->residuals(), stopping_.target_chi2);
-      if (n_steps > n_loose_steps &&
-          (weights - confidence).cwiseAbs().maxCoeff() < settled_change) {
-        return;
-      }
-      reweight(weights);
-      std::optional<FitIteration> step =
-          advance((n_steps < n_loose_steps ? loose_goal : tight_goal) * stopping_.target_chi2);
-      if (!step) {
-        return;
-      }
-      ++n_steps;
-      step->chi2 = robust_chi2(current_->residuals());
-      step->chi2_is_exact = false;
-      report(*step);
+  std::optional<Outcome> natural_end() const {
+    const bool hides_blunders =
+        options_.noise.norm == Norm::l2 && has_long_tails(current_->residuals());
+    const FitState state{.is_start = x == start_,
+                         .leaves_only_scatter = at_noise_level && was_linear_ && !hides_blunders};
+    if (judgement.is_settled && options_.weight && at_noise_level && n_steps > 0) {
+      return Outcome{Status::converged, "the model has settled at the given weight"};
     }
+    if (auto outcome = convergence(chi2_, stopping_, state);
+        outcome && judgement.is_settled && !options_.weight) {
+      return outcome;
+    }
+    return n_steps >= (at_noise_level ? 2 : max_slow_steps) ? std::optional(stalled())
+                                                            : std::nullopt;
   }
 
-  /// Readings that an outlier had dragged along come back once the model is rid of it.
-  Outcome land_without_outliers() {
-    Outcome outcome = land();
-    while (++round < max_rounds && !forced_end(control_, iterations, stopping_)) {
-      // A fit that is at its target gives up no further reading.
-      const Vector kept =
-          outcome.status == Status::converged ? inliers().cwiseMax(confidence) : inliers();
-      if (kept == confidence) {
-        break;
-      }
-      reweight(kept);
-      enter(Phase::inliers);
-      outcome = land();
-    }
-    return outcome;
+  void weigh() {
+    weighing_ = noise_.weighing_at(current_->predicted(), judgement);
+    current_->reweight({in_use(judgement.confidence), weighing_.errors});
+    chi2_ = current_->chi2();
+    current_->reweight(weighing_);
+  }
+
+  bool is_near() const { return chi2_ <= judged_ratio * stopping_.target_chi2; }
+
+  /// One costs as much as a step, and readings that all agree need only one, near the end.
+  bool calls_for_judgement() const {
+    return at_noise_level || options_.noise.norm == Norm::l1 ||
+           (!are_all_sound && (is_near() || has_long_tails(current_->residuals())));
+  }
+
+  void judge(const Occasion& occasion) {
+    const Vector errors = weighing_.errors;
+    const bool was_near = is_near();
+    judgement = noise_.judge(*current_, prior_, x - start_, judgement, occasion);
+    are_all_sound = was_near && judgement.is_settled && judgement.unchecked.empty() &&
+                    (judgement.confidence.array() >= least_confidence).count() == misfit_.n_used();
+    weigh();
+    // The weight of the prior is relative to the errors.
+    least_weight *= std::exp(2 * errors.cwiseQuotient(weighing_.errors).array().log().mean());
   }
 
   Fit finish(const Outcome& outcome) {
-    std::vector<Index> outliers;
-    for (Index i = 0; i < confidence.size(); ++i) {
-      if (confidence[i] == 0) {
-        outliers.push_back(i);
+    Fit fit{.outcome = outcome,
+            .iterations = iterations,
+            .x = x,
+            .error_parts = judgement.error_parts,
+            .errors = weighing_.errors,
+            .unchecked = judgement.unchecked};
+    for (Index i = 0; i < judgement.confidence.size(); ++i) {
+      if (judgement.confidence[i] > 0 && judgement.confidence[i] < least_confidence) {
+        fit.outliers.push_back(i);
       }
     }
-    return {outcome, iterations, x, std::move(current_), outliers};
+    current_->reweight({in_use(judgement.confidence), weighing_.errors});
+    fit.misfit = std::move(current_);
+    return fit;
   }
 
   std::unique_ptr<MisfitEvaluation> evaluate(const Vector& model) const {
-    return misfit_.evaluate(model, confidence);
-  }
-
-  Vector inliers() const { return inlier_weights(current_->residuals(), stopping_.target_chi2); }
-
-  void reweight(const Vector& weights) {
-    confidence = weights;
-    current_->reweight(confidence);
+    return misfit_.evaluate(model, weighing_);
   }
 
   void report(FitIteration iteration) {
     iteration.index = iterations;
+    iteration.chi2 = chi2_;
     iteration.x = &x;
     iteration.n_sources = misfit_.n_sources();
     control_ = observer_(iteration);
@@ -244,24 +224,31 @@ class Descent : DescentState {
         "readings are bad, or the ground is not as assumed",
         at_noise_level ? "a rougher model would only fit the scatter of the readings"
                        : "further steps do not improve the fit",
-        std::sqrt(current_->chi2() / stopping_.target_chi2));
-    return final_outcome(current_->chi2(), stopping_, {Status::stalled, reason});
+        std::sqrt(chi2_ / stopping_.target_chi2));
+    return final_outcome(chi2_, stopping_, {Status::stalled, reason});
   }
 
   /// One step towards a misfit of `goal`, and on to that share of it as far as the evidence allows.
   /// None if the line search fails.
   std::optional<FitIteration> advance(double goal, double share = 1) {
     const double value = current_->value();
-    const StepGoal aim{std::max(share * goal, stopping_.least_reduction * value), least_weight,
-                       misfit_.n_used(), stopping_.target_chi2};
+    const double bold = stopping_.least_reduction * value;
+    const StepGoal aim = options_.weight
+                             ? StepGoal{.misfit = bold, .least_weight = *options_.weight}
+                             : StepGoal{.misfit = std::max(share * goal, bold),
+                                        .least_weight = least_weight,
+                                        .n_readings = misfit_.n_used(),
+                                        .target_chi2 = stopping_.target_chi2,
+                                        .safe_misfit = judgement.noise_misfit};
     std::unique_ptr<Prior> sharpened;
     RegularizedStep step{Vector::Zero(x.size())};
-    for (int pass = 0; pass < (phase == Phase::sharpening ? reweightings_per_step : 1); ++pass) {
-      sharpened = phase >= Phase::sharpening ? sharp_(x + step.direction - start_) : nullptr;
+    for (int pass = 0; pass < (stage == Stage::sharpening ? reweightings_per_step : 1); ++pass) {
+      sharpened = stage >= Stage::sharpening ? sharp_(x + step.direction - start_) : nullptr;
       step = regularized_step(*current_, sharpened ? *sharpened : prior_, x - start_, aim);
     }
     const Prior& prior = sharpened ? *sharpened : prior_;
-    at_noise_level = step.at_noise_level && step.predicted_misfit > goal;
+    at_noise_level = options_.weight ? step.weight <= *options_.weight
+                                     : step.at_noise_level && step.predicted_misfit > goal;
 
     const Vector gradient = current_->gradient() + 2 * step.weight * prior.times(x - start_);
     if (misfit_.forms_jacobian_at_once()) {
@@ -274,6 +261,7 @@ class Descent : DescentState {
         [&](const Vector& model) { return step.weight * prior.penalty(model - start_); });
     if (!taken) {
       current_ = current_ ? std::move(current_) : evaluate(x);
+      least_weight = step.weight / weight_reduction;
       return std::nullopt;
     }
     const double length = taken->length;
@@ -283,19 +271,23 @@ class Descent : DescentState {
     current_ = std::move(taken->trial.state);
     was_linear_ = current_->value() < 1.1 * step.predicted_misfit;
     ++iterations;
+    weigh();
     return FitIteration{
         .weight = step.weight, .step_length = length, .cg_iterations = step.cg_iterations};
   }
 
   const Misfit& misfit_;
+  NoiseModel noise_;
   const Prior& prior_;
   const PriorAt& sharp_;
   const Vector& start_;
   const FitStopping& stopping_;
-  Outliers outliers_;
+  const OccamOptions& options_;
   const FitObserver& observer_;
   const std::function<void(const DescentState&)>& keep_;
   std::unique_ptr<MisfitEvaluation> current_;
+  Weighing weighing_;
+  double chi2_ = missing;  // of the readings in use
   Control control_ = Control::proceed;
   bool was_linear_ = false;  // the last step; only time steps ask, and they are not resumed
 };
@@ -303,10 +295,10 @@ class Descent : DescentState {
 }  // namespace
 
 Fit gauss_newton(const Misfit& misfit, const Prior& prior, const Vector& start,
-                 const FitStopping& stopping, Outliers outliers, const FitObserver& observer,
-                 const Vector& first_guess, const Continuation& continuation,
-                 const PriorAt& sharp) {
-  return Descent(misfit, prior, start, first_guess, stopping, outliers, observer, continuation,
+                 const FitStopping& stopping, const OccamOptions& options,
+                 const FitObserver& observer, const Vector& first_guess,
+                 const Continuation& continuation, const PriorAt& sharp) {
+  return Descent(misfit, prior, start, first_guess, stopping, options, observer, continuation,
                  sharp)
       .run();
 }

@@ -1,25 +1,27 @@
 #pragma once
 
 #include "ohmlens/inverse/methods/fit.h"
-#include "ohmlens/inverse/prior/prior.h"
+#include "ohmlens/inverse/noise/noise_model.h"
 
 namespace ohmlens {
 
-enum class Outliers { keep, set_aside };
+struct OccamOptions {
+  NoiseOptions noise;
+  std::optional<double> weight;  // of the prior; or else each step chooses it
+};
 
 /// All that the later steps depend on.
 struct DescentState {
-  enum class Phase { all_readings, robust, inliers, sharpening, sharp };
+  enum class Stage { smooth, sharpening, sharp };
 
-  Phase phase = Phase::all_readings;
-  int round = 0;    // of fits to the inliers
-  int n_steps = 0;  // in the robust and sharpening phases all, and else the slow ones in a row
+  Stage stage = Stage::smooth;
   int iterations = 0;
-  double least_misfit = 0;
-  double least_weight = 0;
-  bool at_noise_level = false;
+  int n_steps = 0;              // while sharpening all, and else the slow ones in a row
+  double least_weight = 0;      // of the next step
+  bool at_noise_level = false;  // or at the given weight
+  bool are_all_sound = false;   // by a judgement near the end
   Vector x;
-  Vector confidence;  // in each reading; empty for full confidence in all
+  Judgement judgement;
 };
 
 /// Lets a run go on from where another was stopped, and end with the same model.
@@ -33,15 +35,15 @@ struct Continuation {
 /// Seeks the smoothest departure from `start` whose chi2 is between the aim and the target, by
 /// Gauss-Newton steps on all readings. Each step chooses its own weight; see regularized_step.h.
 ///
-/// If that stalls with residuals far beyond the common scatter, a fit with Cauchy's weights tells
-/// the outliers from the readings that they had dragged along, and a last fit leaves them out.
+/// After each step the readings are judged anew, which gives their weights and, where those were
+/// only assumed, their errors; see noise_model.h.
 /// The roughness is always that of the departure from `start`, but a `first_guess` may save steps.
 ///
 /// With a `sharp` prior, such as the total variation, it then goes on with that one, by
 /// iteratively reweighted least squares.
 Fit gauss_newton(const Misfit& misfit, const Prior& prior, const Vector& start,
-                 const FitStopping& stopping, Outliers outliers, const FitObserver& observer,
-                 const Vector& first_guess = {}, const Continuation& continuation = {},
-                 const PriorAt& sharp = {});
+                 const FitStopping& stopping, const OccamOptions& options,
+                 const FitObserver& observer, const Vector& first_guess = {},
+                 const Continuation& continuation = {}, const PriorAt& sharp = {});
 
 }  // namespace ohmlens

@@ -53,7 +53,7 @@ Fit level_set_inversion(const Misfit& misfit, const Mesh& mesh, const ParameterL
         widths_of(z, prior.roughness(), first_width * std::pow(last_width / first_width, share));
     const ParameterMap phases = phase_map(layout, widths, start, options);
     const auto evaluate = [&](const Vector& at) {
-      return misfit.evaluate(phases.values(at), confidence);
+      return misfit.evaluate(phases.values(at), {confidence});
     };
     const double reached = fit.misfit->value();
     if (stage > 1) {
@@ -85,7 +85,7 @@ Fit level_set_inversion(const Misfit& misfit, const Mesh& mesh, const ParameterL
     control = observer({++fit.iterations, fit.misfit->chi2(), true, weight,
                         taken ? taken->length : 0, step.cg_iterations, misfit.n_sources(), &fit.x});
   }
-  fit.misfit->reweight(Vector::Ones(fit.misfit->predicted().size()));
+  fit.misfit->reweight({});
   if (fit.outcome.reason.empty()) {
     fit.outcome = final_outcome(
         fit.misfit->chi2(), stopping,

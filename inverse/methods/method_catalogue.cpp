@@ -53,14 +53,20 @@ std::shared_ptr<const DataTable> table_for(const Request& request, const Misfit&
   return table ? std::make_shared<DataTable>(std::move(*table)) : nullptr;
 }
 
+OccamOptions occam_options(const Request& request) {
+  return {{request.options.norm_in_effect(), request.problem.readings.fitted.data.least_errors,
+           request.problem.prior.layers},
+          request.options.weight};
+}
+
 InversionMethod exact(const Request& request) {
   const auto misfit = exact_misfit(request.problem);
   return {"gauss-newton", misfit,
-          [misfit, options = request.options, &known = request.problem.prior](
-              const Prior& prior, const FitObserver& observer, const Continuation& continuation) {
-            return gauss_newton(*misfit, prior, known.reference, options.stopping,
-                                options.outliers(), observer, known.first_guess, continuation,
-                                known.sharp(known.roughness));
+          [misfit, options = request.options, &known = request.problem.prior,
+           occam = occam_options(request)](const Prior& prior, const FitObserver& observer,
+                                           const Continuation& continuation) {
+            return gauss_newton(*misfit, prior, known.reference, options.stopping, occam, observer,
+                                known.first_guess, continuation, known.sharp(known.roughness));
           }};
 }
 
@@ -78,11 +84,11 @@ InversionMethod with_level_set(const Request& request) {
 InversionMethod sketched_on(const Request& request, const std::shared_ptr<const Misfit>& misfit,
                             const std::shared_ptr<const DataTable>& table) {
   return {"sketched-gauss-newton", misfit,
-          [misfit, table, options = request.options, &problem = request.problem](
-              const Prior& prior, const FitObserver& observer, const Continuation&) {
+          [misfit, table, options = request.options, &problem = request.problem,
+           occam = occam_options(request)](const Prior& prior, const FitObserver& observer,
+                                           const Continuation&) {
             return sketched_gauss_newton(*misfit, *table, prior, problem.prior.reference,
-                                         options.stopping, options.outliers(), observer,
-                                         problem.seed);
+                                         options.stopping, occam, observer, problem.seed);
           }};
 }
 
@@ -134,6 +140,9 @@ InversionMethod automatic(const Request& request) {
   const InverseProblem& problem = request.problem;
   const Protocol& protocol = *problem.readings.protocol;
   InversionMethod method = exact(request);
+  if (request.options.weight || request.options.norm == Norm::l1) {
+    return method;
+  }
   if (method.misfit->plan().storage == Storage::nothing) {
     return subsampled(request);
   }
@@ -211,6 +220,12 @@ std::size_t count_methods(const MethodOptions& options) {
   return methods.size();
 }
 
+bool judges_readings(const InverseProblem& problem, const MethodOptions& options) {
+  return options.norm_in_effect() == Norm::robust && problem.prior.kind != PriorKind::level_set &&
+         (options.name == "gauss-newton" ||
+          (options.name == "auto" && problem.plan().storage != Storage::nothing));
+}
+
 std::vector<InversionMethod> set_up_methods(const InverseProblem& problem,
                                             const MethodOptions& options, Remarks& remarks) {
   std::vector<InversionMethod> methods;
@@ -221,6 +236,11 @@ std::vector<InversionMethod> set_up_methods(const InverseProblem& problem,
           "Optimizer/Max seconds cannot be used with MPI, since the ranks' clocks differ");
     }
     InversionMethod& method = methods.emplace_back(method_for(request));
+    if (method.label != "gauss-newton" &&
+        (request.options.weight || request.options.norm == Norm::l1)) {
+      throw InputError(
+          "Inversion/Weight, and the norm l1, need gauss-newton with a smooth or blocky prior");
+    }
     method.label += listed.suffix;
     const MemoryPlan& plan = method.misfit->plan();
     problem.resources.require_room(plan.bytes);

@@ -20,4 +20,7 @@ std::size_t count_methods(const MethodOptions& options);
 std::vector<InversionMethod> set_up_methods(const InverseProblem& problem,
                                             const MethodOptions& options, Remarks& remarks);
 
+/// Whether the method tells a bad reading from a surprising one, so that none need be filtered.
+bool judges_readings(const InverseProblem& problem, const MethodOptions& options);
+
 }  // namespace ohmlens

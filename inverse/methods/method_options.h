@@ -10,6 +10,8 @@ struct MethodOptions {
   std::string name = "auto";
   FitStopping stopping;
   bool sets_aside_outliers = true;
+  Norm norm = Norm::robust;
+  std::optional<double> weight;
   SubsampledOptions sampling;
   OptimizerOptions optimizer;
 
@@ -21,13 +23,21 @@ struct MethodOptions {
               "with keys of the Sampling and Optimizer sections.");
     stopping.declare(list);
     list.flag("Inversion/Set aside outliers", sets_aside_outliers,
-              "Whether gauss-newton leaves out the readings that lie more than five times the "
-              "common scatter from a robust fit.");
+              "With false, the norm robust becomes l2, so that every reading stays in the fit.");
+    list.choice("Inversion/Norm", norm, "robust|l2|l1",
+                "How gauss-newton weighs the residuals. robust sets aside a reading that the "
+                "others contradict, l2 is plain least squares, and l1 lets large residuals count "
+                "by their size, not its square.");
+    list.number("Inversion/Weight", weight, 1e-12, 1e12, "auto",
+                "Of the prior against the mean squared residual, in gauss-newton. auto aims at the "
+                "target; a number is kept whatever chi2 results.");
     sampling.declare(list);
     optimizer.declare(list);
   }
 
-  Outliers outliers() const { return sets_aside_outliers ? Outliers::set_aside : Outliers::keep; }
+  Norm norm_in_effect() const {
+    return norm == Norm::robust && !sets_aside_outliers ? Norm::l2 : norm;
+  }
 };
 
 }  // namespace ohmlens

@@ -44,9 +44,11 @@ PolarizationFit fit_rows(const InverseProblem& problem, const Fit& resistivity, 
        .response = polarization_response(resistivity, prior.map.values(resistivity.x))});
   const FitStopping stopping{method.stopping.target_chi2,
                              std::min(method.stopping.max_iterations, max_ip_steps)};
+  OccamOptions occam;
+  occam.noise.norm = method.norm_in_effect();
   const Fit fit = gauss_newton(misfit, Smoothness(prior.structure),
                                Vector::Zero(prior.reference.size()), stopping.for_rough_errors(),
-                               method.outliers(), observer, {}, {}, prior.sharp(prior.structure));
+                               occam, observer, {}, {}, prior.sharp(prior.structure));
   fitted.set_aside(fit.outliers, Flaw::outlier, rows);
   return {rows, signs.cwiseProduct(fitted.for_rows(fit.misfit->predicted())),
           sign * problem.domain.layout().model(misfit.map().values(fit.x)), fit.outcome,

@@ -1,39 +1,11 @@
 #pragma once
 
 #include "ohmlens/inverse/prior/prior.h"
+#include "ohmlens/inverse/prior/weight_choice.h"
 #include "ohmlens/solver/conjugate_gradient.h"
 #include "ohmlens/solver/objective.h"
 
 namespace ohmlens {
-
-/// What the weight of the roughness should achieve on the linearized problem.
-struct StepGoal {
-  double misfit;
-  double least_weight = 0;
-  Index n_readings =
-      0;  // 0 where they are no sample of the noise, so that the evidence says nothing
-  double target_chi2 = 1;
-  double max_change = infinity;  // of any unknown; the weight rises until it holds
-  double tolerance = 0.02;  // bounds the relative error of the model, in the norm of the roughness
-};
-
-/// The solution of the linearized problem for one weight.
-struct Compromise {
-  double misfit;
-  double objective;        // with the weighted roughness
-  double log_determinant;  // of I + R^-1 H / weight
-};
-
-struct ChosenWeight {
-  double weight;
-  bool at_noise_level;
-};
-
-/// The largest that meets the goal (the discrepancy principle), but not below the one that
-/// maximizes the Bayesian evidence with the scale of the errors uncertain (Akaike's ABIC). `scale`
-/// is about the largest eigenvalue of R^-1 H.
-ChosenWeight choose_weight(const std::function<Compromise(double)>& at, double scale,
-                           const StepGoal& goal);
 
 struct RegularizedStep {
   Vector direction;

@@ -241,8 +241,9 @@ class SketchedDescent {
 }  // namespace
 
 Fit sketched_gauss_newton(const Misfit& misfit, const DataTable& table, const Prior& prior,
-                          const Vector& start, const FitStopping& stopping, Outliers outliers,
-                          const FitObserver& observer, std::uint64_t seed) {
+                          const Vector& start, const FitStopping& stopping,
+                          const OccamOptions& options, const FitObserver& observer,
+                          std::uint64_t seed) {
   SketchedDescent descent(misfit, table, prior, start, stopping.target_chi2, seed);
   int index = 0;
   bool has_checked = false;
@@ -277,7 +278,7 @@ Fit sketched_gauss_newton(const Misfit& misfit, const DataTable& table, const Pr
   rest.aim = std::min(1.0, rest.aim * (1 + rest.tolerance));
   rest.max_iterations -= index;
   Fit fit = gauss_newton(
-      misfit, prior, start, rest, outliers,
+      misfit, prior, start, rest, options,
       [&](FitIteration iteration) {
         iteration.index += index;
         return observer(iteration);

@@ -13,8 +13,9 @@ namespace ohmlens {
 /// It converges only on the exact misfit of all readings, at or below the target. If the sketch
 /// cannot get there, `gauss_newton` takes its model as a first guess, and deals with `outliers`.
 Fit sketched_gauss_newton(const Misfit& misfit, const DataTable& table, const Prior& prior,
-                          const Vector& start, const FitStopping& stopping, Outliers outliers,
-                          const FitObserver& observer, std::uint64_t seed = 1);
+                          const Vector& start, const FitStopping& stopping,
+                          const OccamOptions& options, const FitObserver& observer,
+                          std::uint64_t seed = 1);
 
 /// Whether it is expected to take under half of the solves of `gauss_newton`.
 bool sketching_pays(const Protocol& protocol, const DataTable& table);

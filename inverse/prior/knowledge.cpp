@@ -48,6 +48,10 @@ void fix(Roughness& roughness, Vector& reference, const Vector& values) {
   });
 }
 
+Vector free_unknowns(const Roughness& roughness) {
+  return (roughness.damping.array() < fixing_weight).cast<double>();
+}
+
 void attract(Roughness& roughness, Vector& reference, const Vector& values, double weight) {
   Vector pull = Vector::Zero(reference.size());
   for (Index unknown = 0; unknown < values.size(); ++unknown) {

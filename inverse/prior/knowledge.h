@@ -17,6 +17,9 @@ void decouple(Roughness& roughness, const std::function<bool(int, int)>& are_apa
 /// `values` has one entry for each of the first unknowns, and NaN for the free ones.
 void fix(Roughness& roughness, Vector& reference, const Vector& values);
 
+/// 1 for each unknown that `fix` has not fixed, and else 0.
+Vector free_unknowns(const Roughness& roughness);
+
 /// Adds weight x (x - value)^2 for those unknowns. The sum is again a roughness, measured from a
 /// new reference: the smoothest change of the old one towards the values.
 void attract(Roughness& roughness, Vector& reference, const Vector& values, double weight);

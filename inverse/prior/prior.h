@@ -25,6 +25,9 @@ class Prior {
   virtual Vector colour(const Vector& z) const = 0;
   virtual Vector colour_transposed(const Vector& x) const = 0;
 
+  /// One that expects most variation where this departure has it; null if there is none such.
+  virtual std::unique_ptr<Prior> localized_at(const Vector& /*departure*/) const { return nullptr; }
+
   /// x'Rx
   double penalty(const Vector& x) const { return x.dot(times(x)); }
   Vector sample(Random& random) const { return colour(normal_vector(size(), random)); }

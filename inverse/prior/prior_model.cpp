@@ -88,6 +88,25 @@ Roughness plain_roughness(const PriorOptions& options, const Domain& domain) {
   return roughness;
 }
 
+/// Tent functions of the logarithm of the depth, times how far a layer's log conductivity may
+/// stray.
+SparseMatrix layers_of(const Site& site, const Domain& domain) {
+  constexpr int n_layers = 16;
+  constexpr double deviation = 3;
+  const Eigen::ArrayXd depths = at_cell_centres(domain.parameter_mesh, site.depth_of);
+  const double deepest = depths.head(domain.n_model_cells).maxCoeff();
+  const double offset = deepest / n_layers;
+  const Eigen::ArrayXd places =
+      (n_layers - 1) * (depths.max(0).min(deepest) / offset).log1p() / std::log1p(n_layers);
+  std::vector<Triplet> entries;
+  for (int cell = 0; cell < places.size(); ++cell) {
+    const int above = std::min(static_cast<int>(places[cell]), n_layers - 2);
+    entries.emplace_back(cell, above, deviation * (above + 1 - places[cell]));
+    entries.emplace_back(cell, above + 1, deviation * (places[cell] - above));
+  }
+  return sparse_matrix(domain.layout().size(), n_layers, entries);
+}
+
 LogBounds bounds_of(const PriorOptions& options, const ParameterLayout& layout,
                     const Vector& fixed) {
   constexpr double least_room = 0.05;  // in log
@@ -110,6 +129,9 @@ PriorModel prior_model(const PriorOptions& options, const std::vector<Zone>& zon
   const ParameterLayout layout = domain.layout();
   PriorModel prior{options.kind, options.level_set};
   prior.structure = plain_roughness(options, domain);
+  if (site.depth_of && !site.is_closed()) {
+    prior.layers = layers_of(site, domain);
+  }
   const Vector fixed = impose(zones, domain, prior.structure);
   const Vector stated =
       stated_model(options.reference_table, options.reference, "Prior/Reference", site, domain);

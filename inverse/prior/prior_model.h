@@ -16,6 +16,7 @@ struct PriorModel {
   Roughness roughness;
   Roughness of_changes;  // the same without the logs, for time steps
   Roughness structure;   // and without the fixed values, for IP
+  SparseMatrix layers;   // unknowns x patterns that vary only with depth; none in a closed body
 
   /// What a fit with one of these roughnesses goes on with; empty unless the prior is blocky.
   PriorAt sharp(const Roughness& smooth) const {

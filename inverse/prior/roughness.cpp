@@ -56,4 +56,30 @@ Roughness total_variation_at(const Vector& x, Roughness smooth) {
   return smooth;
 }
 
+Roughness localized_roughness(const Vector& x, Roughness uniform) {
+  constexpr double even_share = 0.1;
+  constexpr int n_blurs = 2;
+  Vector energies = Vector::Zero(x.size());
+  Vector counts = Vector::Ones(x.size());
+  for (const auto& [first, second, weight] : uniform.links) {
+    for (const int cell : {first, second}) {
+      energies[cell] += weight * std::pow(x[first] - x[second], 2);
+      ++counts[cell];
+    }
+  }
+  for (int blur = 0; blur < n_blurs; ++blur) {
+    Vector sums = energies;
+    for (const auto& [first, second, weight] : uniform.links) {
+      sums[first] += energies[second];
+      sums[second] += energies[first];
+    }
+    energies = sums.cwiseQuotient(counts);
+  }
+  const double mean = energies.mean();
+  for (auto& [first, second, weight] : uniform.links) {
+    weight /= mean > 0 ? even_share + (energies[first] + energies[second]) / (2 * mean) : 1;
+  }
+  return uniform;
+}
+
 }  // namespace ohmlens

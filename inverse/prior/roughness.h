@@ -32,4 +32,7 @@ Roughness roughness_of(const Mesh& mesh, double length = 0);
 /// scaled to have the same value there as `smooth`.
 Roughness total_variation_at(const Vector& x, Roughness smooth);
 
+/// Expects jumps of a variance that is partly the same everywhere, and partly that of x nearby.
+Roughness localized_roughness(const Vector& x, Roughness uniform);
+
 }  // namespace ohmlens

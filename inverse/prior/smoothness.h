@@ -19,6 +19,9 @@ class Smoothness : public Prior {
   DeviceMap solver_on(const Device& device) const override;
   Vector colour(const Vector& z) const override;
   Vector colour_transposed(const Vector& x) const override;
+  std::unique_ptr<Prior> localized_at(const Vector& departure) const override {
+    return std::make_unique<Smoothness>(localized_roughness(departure, terms_));
+  }
 
  private:
   struct Factors;

@@ -22,6 +22,7 @@ struct Baseline {
   Vector x;
   Vector observed;  // its fitted readings, and NaN for those that are set aside
   Vector predicted;
+  Vector errors;  // of those readings; empty where the errors of the steps cover them
 };
 
 Baseline baseline_of(const Observations& fitted, Vector x, Vector predicted,
@@ -29,5 +30,9 @@ Baseline baseline_of(const Observations& fitted, Vector x, Vector predicted,
 
 /// Throws an InputError if the two share no usable reading.
 CorrectedStep corrected(const TimeStep& step, const Baseline& baseline, Comparison comparison);
+
+/// The logarithm of a factor on all resistivities that is beyond chance, and about explains the
+/// step; or else 0. The smoothest model within the errors would hide a small one.
+double uniform_change(const CorrectedStep& step, double target_chi2);
 
 }  // namespace ohmlens

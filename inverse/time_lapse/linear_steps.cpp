@@ -65,7 +65,7 @@ LinearSteps linear_steps(const InverseProblem& problem, const Baseline& baseline
   MisfitEvaluation& evaluation = *result.evaluation;
   for (const auto& [mask, members] : pool.groups) {
     evaluation.reweight(
-        Vector::NullaryExpr(std::ssize(mask), [&](Index i) { return mask[i] ? 1.0 : 0.0; }));
+        {Vector::NullaryExpr(std::ssize(mask), [&](Index i) { return mask[i] ? 1.0 : 0.0; })});
     const Linearization linear(evaluation, prior, std::min(max_rank_of(protocol), max_linear_rank),
                                problem.seed);
     const Matrix own = pool.differences(Eigen::all, members);

@@ -145,7 +145,7 @@ Section axis_slice(const Model& model, const Eigen::AlignedBox3d& box, int axis,
       0.04 * box.diagonal()[axis]);
   const PlotAxes axes(model);
   section.caption = std::format("{} = {:.7g} m", axes.name(axis),
-                                std::round(100 * axes.value(through, axis)) / 100);
+                                std::round(100 * axes.value(through, axis)) / 100 + 0.0);  // not -0
   return section;
 }
 

@@ -15,7 +15,7 @@
 namespace ohmlens {
 namespace {
 
-constexpr int format_version = 1;
+constexpr int format_version = 2;
 
 std::vector<double> list_of(const Vector& values) { return {values.begin(), values.end()}; }
 
@@ -24,29 +24,51 @@ Vector vector_in(const nlohmann::json& list) {
   return Eigen::Map<const Vector>(values.data(), std::ssize(values));
 }
 
-nlohmann::json json_of(const DescentState& state) {
-  return {{"phase", static_cast<int>(state.phase)},
-          {"round", state.round},
-          {"steps", state.n_steps},
-          {"iterations", state.iterations},
-          {"least_misfit", state.least_misfit},
-          {"least_weight", state.least_weight},
-          {"at_noise_level", state.at_noise_level},
-          {"x", list_of(state.x)},
-          {"confidence", list_of(state.confidence)}};
+/// JSON has no infinity, and writes null.
+double number_in(const nlohmann::json& json) {
+  return json.is_null() ? infinity : json.get<double>();
 }
 
-DescentState state_in(const nlohmann::json& json) {
+nlohmann::json json_of(const DescentState& state) {
+  const Judgement& judgement = state.judgement;
+  nlohmann::json json{{"stage", static_cast<int>(state.stage)},
+                      {"steps", state.n_steps},
+                      {"iterations", state.iterations},
+                      {"are_all_sound", state.are_all_sound},
+                      {"least_weight", state.least_weight},
+                      {"at_noise_level", state.at_noise_level},
+                      {"x", list_of(state.x)},
+                      {"confidence", list_of(judgement.confidence)},
+                      {"noise_misfit", judgement.noise_misfit},
+                      {"is_settled", judgement.is_settled},
+                      {"unchecked", judgement.unchecked}};
+  if (judgement.error_parts) {
+    json["error_parts"] = {judgement.error_parts->relative, judgement.error_parts->absolute};
+  }
+  return json;
+}
+
+DescentState state_in(const nlohmann::json& json, int version) {
   DescentState state;
-  state.phase = static_cast<DescentState::Phase>(std::clamp(json.at("phase").get<int>(), 0, 4));
-  json.at("round").get_to(state.round);
-  json.at("steps").get_to(state.n_steps);
+  Judgement& judgement = state.judgement;
+  // Version 1 had three phases before the sharpening, and kept no judgement that still serves.
+  const int stage = version == 1 ? json.at("phase").get<int>() - 2 : json.at("stage").get<int>();
+  state.stage = static_cast<DescentState::Stage>(std::clamp(stage, 0, 2));
   json.at("iterations").get_to(state.iterations);
-  json.at("least_misfit").get_to(state.least_misfit);
   json.at("least_weight").get_to(state.least_weight);
   json.at("at_noise_level").get_to(state.at_noise_level);
   state.x = vector_in(json.at("x"));
-  state.confidence = vector_in(json.at("confidence"));
+  if (version > 1) {
+    json.at("steps").get_to(state.n_steps);
+    json.at("are_all_sound").get_to(state.are_all_sound);
+    judgement.confidence = vector_in(json.at("confidence"));
+    judgement.noise_misfit = number_in(json.at("noise_misfit"));
+    json.at("is_settled").get_to(judgement.is_settled);
+    json.at("unchecked").get_to(judgement.unchecked);
+  }
+  if (json.contains("error_parts")) {
+    judgement.error_parts = {json["error_parts"].at(0), json["error_parts"].at(1)};
+  }
   return state;
 }
 
@@ -96,7 +118,8 @@ std::optional<Checkpoint> load_checkpoint(const std::string& fingerprint,
   }
   try {
     const auto json = nlohmann::json::parse(std::ifstream(path));
-    if (json.at("format_version") != format_version) {
+    const int version = json.at("format_version");
+    if (version < 1 || version > format_version) {
       throw InputError(path, "the checkpoint is of another version of ohmlens");
     }
     if (json.at("fingerprint").get<std::string>() != fingerprint) {
@@ -104,10 +127,11 @@ std::optional<Checkpoint> load_checkpoint(const std::string& fingerprint,
                        "the checkpoint is of other data, another mesh or other settings; resume "
                        "with the same ones, or start again with --overwrite");
     }
-    return Checkpoint{
-        json.at("state").is_null() ? std::nullopt : std::optional(state_in(json.at("state"))),
-        {json.at("pde_solves"), json.at("factorizations")},
-        parse_history(path, json.at("history"))};
+    return Checkpoint{json.at("state").is_null()
+                          ? std::nullopt
+                          : std::optional(state_in(json.at("state"), version)),
+                      {json.at("pde_solves"), json.at("factorizations")},
+                      parse_history(path, json.at("history"))};
   } catch (const nlohmann::json::exception& error) {
     throw InputError(
         path,

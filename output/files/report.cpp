@@ -20,6 +20,7 @@ constexpr auto page_style =
 h1 { overflow-wrap: anywhere } h2 { margin: 1.6em 0 0.3em } img { max-width: 100% }
 table { border-collapse: collapse } th, td { text-align: left; padding: 0.2em 1.5em 0.2em 0; border-bottom: 1px solid #ddd }
 .verdict { padding: 0.7em 1em; border-left: 6px solid #d55e00; background: #fbf0e8 }
+.verdict.doubtful { border-color: #e69f00; background: #fdf6e3 } .verdict p { margin: 0.4em 0 0 }
 .verdict.good { border-color: #009e73; background: #e8f6f1 })";
 
 std::string as_text(const std::string& text) {
@@ -44,51 +45,30 @@ std::string cell_of(const Document& value) {
              : as_text(value.is_string() ? value.get<std::string>() : value.dump());
 }
 
-std::string verdict_on(const Document& summary, const FitStopping& stopping) {
-  const double target = stopping.target_chi2;
-  const double accepted = stopping.loosely().accepted_chi2();
+std::string verdict_box(const Document& summary, const FitStopping& stopping) {
   if (summary["command"] != "invert") {
     return R"(<p class="verdict good">These readings are simulated over the model below.</p>)";
   }
-  const double of_reference =
-      summary.contains("reference") ? summary["reference"]["chi2"].get<double>() : 0;
-  const double chi2 = std::max(summary["chi2"].get<double>(), of_reference);
-  const double used = summary["readings_used"];
-  const double lost = 1 - used / summary["readings"].get<double>();
-  const bool has_ended = summary["status"] == "converged" || summary["status"] == "stalled";
-  const bool fits = chi2 <= accepted;
-  std::string text = std::format(
-      "<strong>{}</strong> χ² is {:.2f} for a target of {:g}, so a reading is typically missed by "
-      "{:.1f} times its error. ",
-      !has_ended           ? "The fit is unfinished."
-      : fits               ? "The model fits the readings."
-      : chi2 <= 5 * target ? "The model fits the readings only roughly."
-                           : "The model does not fit the readings; do not trust its details.",
-      chi2, target, std::sqrt(chi2));
-  text += std::format("The misfit is {:.3g}% in the median, and {:.3g}% as an RMS. ",
-                      summary["median_misfit_percent"].get<double>(),
-                      summary["rms_percent"].get<double>());
-  text += std::format("The run ended because {}.", as_text(summary["reason"]));
-  if (summary.contains("reference")) {
-    text += std::format(
-        " That is the worse of two fits: {:.2f} for the reference, and {:.2f} for the change.",
-        of_reference, summary["chi2"].get<double>());
-  } else if (chi2 < 0.5 * target) {
-    text += " The stated errors seem too large, so smaller ones may show more.";
+  const std::string grade = summary["verdict"];
+  std::string html =
+      std::format(R"(<div class="verdict {0}"><strong>Verdict: {0}.</strong> {1})", grade,
+                  grade == "good"       ? "The model fits the readings."
+                  : grade == "doubtful" ? "Check the following before you rely on the model."
+                                        : "Do not rely on the model.");
+  for (const Document& reason : summary["verdict_reasons"]) {
+    html += "\n<p>" + cell_of(reason) + "</p>";
   }
-  if (lost > 0) {
-    text += std::format(" {:.2g}% of the readings are set aside.", std::min(99.0, 100 * lost));
+  const auto figure = [&](const char* key) { return summary[key].get<double>(); };
+  html += std::format(
+      "\n<p>{} misfit is {:.3g}% in the median, and {:.3g}% as an RMS. χ² is {:.2f} for a target "
+      "of {:g}, with {} of {} readings in use. The run ended because {}.",
+      summary.contains("steps") ? "The last step&apos;s" : "The", figure("median_misfit_percent"),
+      figure("rms_percent"), figure("chi2"), stopping.target_chi2, figure("readings_used"),
+      figure("readings"), as_text(summary["reason"]));
+  if (!summary.contains("steps") && figure("chi2") < 0.5 * stopping.target_chi2) {
+    html += " The stated errors seem too large, so smaller ones may show more.";
   }
-  int n_poor = 0;
-  for (const Document& step : summary.value("steps", Document::array())) {
-    n_poor += static_cast<int>(step["chi2"] > accepted);
-  }
-  if (summary.value("steps", Document::array()).size() > 1) {
-    text += std::format(" This is the last step; {} of all {} have a χ² above {:g}.", n_poor,
-                        summary["steps"].size(), accepted);
-  }
-  return std::format(R"(<p class="verdict{}">{} Other models may fit as well.</p>)",
-                     has_ended && fits && lost < 0.2 && n_poor == 0 ? " good" : "", text);
+  return html + " Other models may fit as well.</p></div>";
 }
 
 /// Of objects with the same keys.
@@ -133,10 +113,7 @@ std::string report_html(const std::string& title, const Document& summary,
 <body><h1>{0}</h1>
 {2}
 )",
-                                 as_text(title), page_style, verdict_on(summary, stopping));
-  for (const Document& doubt : summary.value("doubts", Document::array())) {
-    html += R"(<p class="verdict"><strong>Check this.</strong> )" + cell_of(doubt) + "</p>\n";
-  }
+                                 as_text(title), page_style, verdict_box(summary, stopping));
   for (const auto& [name, heading, caption, draw] : pictures) {
     html += std::format(
         "<h2>{0}</h2>\n<p>{1}</p>\n<img alt=\"{0}\" src=\"data:image/png;base64,{2}\">\n",

@@ -60,6 +60,7 @@ Json figures_of(const Attempt& attempt) {
 Json figures_of(const StepResult& step) {
   return {{"name", step.name},
           {"status", name_of(step.outcome.status)},
+          {"verdict", name_of(step.verdict.grade)},
           {"chi2", step.chi2()},
           {"readings", step.data.values.size()},
           {"readings_used", step.data.n_used()},
@@ -77,7 +78,6 @@ Json figures_of(const OptimizerRun& run, const Outcome& outcome) {
 void add_methods(Json& summary, const Inversion& inversion) {
   summary["method"] = inversion.method;
   if (inversion.one_step_weight) {
-    summary["weight"] = *inversion.one_step_weight;
     return;
   }
   summary["method_seconds"] = inversion.method_seconds;
@@ -127,9 +127,9 @@ Json summary_of(const Inversion& inversion) {
   summary.update(figures_of(inversion, inversion.iterations, inversion.coverage_solves));
   summary.update({{"rms_percent", inversion.rms_percent()},
                   {"median_misfit_percent", inversion.median_misfit_percent()}});
-  if (const std::optional<Site>& site = inversion.model.site; site && !site->warnings.empty()) {
-    summary["doubts"] = site->warnings;
-  }
+  summary.update({{"verdict", name_of(inversion.verdict.grade)},
+                  {"verdict_reasons", inversion.verdict.reasons},
+                  {"weight", inversion.weight}});
   if (inversion.model_error) {
     summary["model_error"] = *inversion.model_error;
   }

@@ -15,8 +15,11 @@ class DistinctReadings {
 
   /// Each row's own signed share of values for the distinct readings.
   Vector for_rows(const Vector& values) const;
+  std::vector<Index> rows_of(const std::vector<Index>& readings) const;
   /// Marks the rows in use of these distinct readings.
   void set_aside(const std::vector<Index>& readings, Flaw flaw, Observations& of_rows) const;
+  /// Changes the errors of the rows in use by the factor that these change their readings'.
+  void adopt_errors(const Vector& errors, Observations& of_rows);
 
   Survey survey;
   Observations data;

@@ -18,6 +18,9 @@ constexpr double least_relative_error = 1e-6;  // so that no reading gets an inf
 constexpr double small_error = 0.02;
 /// Reciprocals do not see misplaced electrodes, or ground that varies beside the line.
 constexpr double unseen_relative_error = 0.01;
+constexpr double usual_relative_error = 0.03;  // of field data
+/// Residuals show even less than reciprocals, since the model absorbs what is steady.
+constexpr double least_assumed_error = 0.015;
 
 using Sample = std::pair<double, double>;  // the size of a resistance, and an error at it
 
@@ -144,9 +147,8 @@ double stated_error(const Reading& reading, double resistance) {
 }
 
 double default_error(const Reading& reading, double resistance) {
-  constexpr double relative_error = 0.03;   // the usual assumption for field data
   constexpr double voltage_error = 100e-6;  // V
-  return relative_error * std::abs(resistance) +
+  return usual_relative_error * std::abs(resistance) +
          (std::isnormal(reading.current) ? voltage_error / std::abs(reading.current) : 0);
 }
 
@@ -212,6 +214,7 @@ void assign_main_errors(Observations& data, const Survey& survey, const Repeats&
     model->absolute = 0;
   }
   Index n_stated = 0;
+  Vector least = data.values.cwiseAbs();
   for (Index i = 0; i < data.values.size(); ++i) {
     const Reading& reading = survey.readings[i];
     const double size = std::abs(data.values[i]);
@@ -221,9 +224,15 @@ void assign_main_errors(Observations& data, const Survey& survey, const Repeats&
     } else {
       const double assumed = model ? std::hypot((*model)(size), unseen_relative_error * size)
                                    : default_error(is_only_relative ? Reading() : reading, size);
-      error = std::fmax(std::max(error, assumed), std::abs(reading.scatter) * size);
+      const double seen = std::fmax(error, std::abs(reading.scatter) * size);
+      error = std::max(seen, assumed);
+      least[i] = std::max(
+          seen, model ? assumed : assumed - (usual_relative_error - least_assumed_error) * size);
     }
     data.errors[i] = std::max(error, least_relative_error * size);
+  }
+  if (n_stated == 0) {
+    data.least_errors = {least, is_only_relative};
   }
   const std::string rule =
       model ? std::format("{:.2g}% plus {:.2g} ohm from {} reciprocal pairs, and 1% in quadrature",
@@ -251,6 +260,7 @@ void assign_errors(Observations& data, const Survey& survey, const Repeats& repe
                      screening.absolute_error.has_value());
   if (const std::optional<double> absolute = screening.absolute_error) {
     data.errors.array() += *absolute;
+    data.least_errors.values.array() += *absolute;
     data.notes.push_back(std::format("Each error has {:g} ohm added, as set.", *absolute));
   }
 }

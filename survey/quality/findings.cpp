@@ -23,11 +23,11 @@ constexpr std::array<std::pair<const char*, const char*>, 13> flaw_words{
      {"contradicted", "far from their reciprocals or repeats"},
      {"driven_electrode", "on an electrode that carries the current"},
      {"no_reference", "without a usable reading in the reference"},
-     {"outlier", "outliers, more than five times the common scatter from the model"}}};
+     {"outlier", "outliers, far from what the other readings predict"}}};
 
-enum class Verdict : char { sound, suspect, unknown };
+enum class Standing : char { sound, suspect, unknown };
 
-std::vector<Verdict> verdicts_on(const Observations& data, const Vector& predicted) {
+std::vector<Standing> standings_on(const Observations& data, const Vector& predicted) {
   const auto residual = [&](Index i) {
     return std::abs(predicted[i] - data.values[i]) / data.errors[i];
   };
@@ -39,23 +39,25 @@ std::vector<Verdict> verdicts_on(const Observations& data, const Vector& predict
   }
   constexpr double max_deviations = 3;  // which a sound reading seldom passes
   const double limit = max_deviations * std::fmax(1, deviation_over_median * median(sizes));
-  std::vector<Verdict> verdicts;
+  std::vector<Standing> standings;
   for (Index i = 0; i < data.values.size(); ++i) {
     const Flaw flaw = data.flaws[i];
-    const bool is_of_the_plan = flaw == Flaw::not_measurable || flaw == Flaw::excluded_electrode ||
-                                flaw == Flaw::large_factor || flaw == Flaw::driven_electrode ||
-                                flaw == Flaw::no_reference;
     const bool is_bad = flaw != Flaw::none || (predicted.size() > 0 && residual(i) > limit);
-    verdicts.push_back(is_of_the_plan ? Verdict::unknown
-                       : is_bad       ? Verdict::suspect
-                                      : Verdict::sound);
+    standings.push_back(is_of_the_plan(flaw) ? Standing::unknown
+                        : is_bad             ? Standing::suspect
+                                             : Standing::sound);
   }
-  return verdicts;
+  return standings;
 }
 
 }  // namespace
 
 const char* name_of(Flaw flaw) { return flaw_words.at(static_cast<std::size_t>(flaw)).first; }
+
+bool is_of_the_plan(Flaw flaw) {
+  return flaw == Flaw::not_measurable || flaw == Flaw::excluded_electrode ||
+         flaw == Flaw::large_factor || flaw == Flaw::driven_electrode || flaw == Flaw::no_reference;
+}
 
 const char* describe(Flaw flaw) { return flaw_words.at(static_cast<std::size_t>(flaw)).second; }
 
@@ -89,16 +91,16 @@ std::vector<SuspectElectrode> suspect_electrodes(const Observations& data, const
                                                  const Vector& predicted) {
   constexpr int least_readings = 4;         // fewer bad ones on an electrode may be chance
   constexpr std::size_t max_suspects = 20;  // each costs a pass over all readings
-  std::vector<Verdict> verdicts = verdicts_on(data, predicted);
+  std::vector<Standing> standings = standings_on(data, predicted);
   std::vector<SuspectElectrode> suspects;
-  while (suspects.size() < max_suspects && std::ranges::contains(verdicts, Verdict::suspect)) {
+  while (suspects.size() < max_suspects && std::ranges::contains(standings, Standing::suspect)) {
     std::vector<SuspectElectrode> tallies(survey.electrodes.size());
-    for (std::size_t i = 0; i < verdicts.size(); ++i) {
+    for (std::size_t i = 0; i < standings.size(); ++i) {
       for (const int electrode : survey.readings[i].electrodes.all()) {
-        if (electrode != remote && verdicts[i] != Verdict::unknown) {
+        if (electrode != remote && standings[i] != Standing::unknown) {
           tallies[electrode].electrode = electrode;
           ++tallies[electrode].n_readings;
-          tallies[electrode].n_suspect += static_cast<int>(verdicts[i] == Verdict::suspect);
+          tallies[electrode].n_suspect += static_cast<int>(standings[i] == Standing::suspect);
         }
       }
     }
@@ -109,9 +111,9 @@ std::vector<SuspectElectrode> suspect_electrodes(const Observations& data, const
       break;
     }
     suspects.push_back(worst);
-    for (std::size_t i = 0; i < verdicts.size(); ++i) {
+    for (std::size_t i = 0; i < standings.size(); ++i) {
       if (std::ranges::contains(survey.readings[i].electrodes.all(), worst.electrode)) {
-        verdicts[i] = Verdict::unknown;
+        standings[i] = Standing::unknown;
       }
     }
   }

@@ -9,6 +9,8 @@ namespace ohmlens {
 /// One word, for tables.
 const char* name_of(Flaw flaw);
 const char* describe(Flaw flaw);
+/// Whether the survey's layout or the user has ruled the reading out, whatever was measured.
+bool is_of_the_plan(Flaw flaw);
 
 /// Those that occur, with the number of their readings.
 std::vector<std::pair<Flaw, Index>> count_flaws(const Observations& data);

@@ -25,6 +25,12 @@ enum class Flaw : char {
   outlier
 };
 
+/// Where the errors are only assumed, a fit estimates them, and these bound the estimates.
+struct LeastErrors {
+  Vector values;  // ohm; empty where the errors are to be believed
+  bool fixes_absolute_part = false;
+};
+
 /// What is to be fitted: one entry for each reading of a survey.
 struct Observations {
   Vector values;  // ohm
@@ -34,6 +40,7 @@ struct Observations {
   /// Where an entry is the mean of several rows: how many, and their variance about it. Else empty.
   Vector counts;
   Vector variances;
+  LeastErrors least_errors;
 
   bool used(Index reading) const { return flaws[reading] == Flaw::none; }
   Index n_used() const;

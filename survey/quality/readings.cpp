@@ -28,6 +28,13 @@ SparseMatrix matches_between(const std::vector<Reading>& step,
 
 }  // namespace
 
+void Readings::admit_wrong_signs() {
+  if (std::ranges::contains(rows.flaws, Flaw::wrong_sign)) {
+    std::ranges::replace(rows.flaws, Flaw::wrong_sign, Flaw::none);
+    fitted = DistinctReadings(*survey, rows);
+  }
+}
+
 Readings screened(Survey survey, Vector factors, const Screening& screening, Remarks& remarks) {
   Observations rows = observations_of(survey, factors, screening);
   remarks.note_all(rows.notes);
@@ -58,6 +65,7 @@ TimeSeries screened_parts(Survey whole, const Vector& factors, Screening screeni
                     screening, remarks);
   };
   TimeSeries series{screen(0)};
+  series.steps_lack_reference_noise = screening.error_of_steps == 0;
   if (screening.error_of_steps > 0) {
     screening.relative_error = screening.error_of_steps;
   }

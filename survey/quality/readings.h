@@ -21,6 +21,8 @@ struct Readings {
   void set_aside(const std::vector<Index>& readings, Flaw flaw) {
     fitted.set_aside(readings, flaw, rows);
   }
+  /// Takes the readings of the wrong sign into use, for a fit that can judge them.
+  void admit_wrong_signs();
   /// Of the rows, for predictions of the fitted readings.
   double chi2(const Vector& predicted) const { return rows.chi2(fitted.for_rows(predicted)); }
 };
@@ -37,6 +39,7 @@ struct TimeStep {
 struct TimeSeries {
   Readings reference;
   std::vector<TimeStep> steps;
+  bool steps_lack_reference_noise = false;  // in their errors
 };
 
 /// The first part of the survey is the reference, and each further one a step.

@@ -176,7 +176,9 @@ TEST_F(Cookbook, TimeStepsWithTheirOwnNoiseConvergeUpToTwiceTheTarget) {
 TEST_F(Cookbook, ASpikeInATimeStepIsNotTakenForScatter) {
   simulate("first",
            "--set 'Model/Layers=100:1, 10' --set Model/Noise=0.02 --set Plan/Electrodes=34");
-  const std::string invert = "invert later.ohm --reference first.ohm -o out --overwrite";
+  const std::string invert =
+      "invert later.ohm --reference first.ohm -o out --overwrite --set 'Series/Relative "
+      "error=0.02'";
   for (const double factor : {6.0, 0.4, 1.8}) {
     Survey survey = load_survey(folder / "first.ohm");
     const std::size_t spike = survey.readings.size() / 2;

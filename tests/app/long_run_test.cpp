@@ -161,8 +161,8 @@ TEST_F(LongRuns, ARunThatIsKilledMidwayResumesToTheSameModel) {
   ASSERT_EQ(ohmlens("invert line.ohm -o out"), 0);
   const std::string progress = errors();
   std::filesystem::rename(folder / "out", folder / "whole");
-  ASSERT_GT(summary("whole")["iterations"], 5);
-  for (int last = -1; last < summary("whole")["iterations"]; last += 3) {
+  ASSERT_GT(summary("whole")["iterations"], 2);
+  for (int last = -1; last < summary("whole")["iterations"]; ++last) {
     const std::size_t next_row = progress.find(std::format("\n{:9} ", last + 1));
     ASSERT_NE(next_row, std::string::npos) << progress;
     const int status = kill_after(last, next_row + 1);

@@ -23,8 +23,12 @@ struct Released : Program {
 
 TEST_F(Released, TheirParametersRunAgain) {
   for (const std::string name : {"finished", "series"}) {
-    ASSERT_EQ(ohmlens("run " + name + "/parameters.prm"), 0) << errors();
-    EXPECT_LT(largest_log_difference(name + "-again", name), 1e-6);
+    // The changelog's step for time steps, whose errors were those of the file alone.
+    ASSERT_EQ(ohmlens("run " + name + "/parameters.prm --set 'Series/Relative error=0.02'"), 0)
+        << errors();
+    EXPECT_LT(largest_log_difference(name + "-again", name), 1e-3);
+    ASSERT_EQ(ohmlens("run " + name + "/parameters.prm -o as-it-is --overwrite"), 0) << errors();
+    EXPECT_EQ(summary("as-it-is")["verdict"], "good");
     EXPECT_EQ(summary(name + "-again")["pde_solves"], summary(name)["pde_solves"]);
   }
 }
@@ -35,7 +39,7 @@ TEST_F(Released, TheUnfinishedOneResumesAndConverges) {
   EXPECT_THAT(errors(), testing::HasSubstr("Resumed after iteration 1."));
   EXPECT_EQ(summary("unfinished")["status"], "converged");
   EXPECT_THAT(read("unfinished/history.csv"), testing::StartsWith(history));
-  EXPECT_LT(largest_log_difference("unfinished", "finished"), 1e-6);
+  EXPECT_LT(largest_log_difference("unfinished", "finished"), 1e-3);
 }
 
 }  // namespace

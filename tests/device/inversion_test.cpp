@@ -1,4 +1,5 @@
 #include "back_ends.h"
+#include "norms.h"
 #include "ohmlens/forward/elements/finite_elements.h"
 #include "ohmlens/forward/linear/symbolic.h"
 #include "ohmlens/forward/simulate.h"
@@ -155,8 +156,8 @@ TEST_P(Lattices, AreInvertedToTheCpusModel) {
     const Misfit misfit(model, protocol, data, logarithmic_map(),
                         {.plan = plan_memory(model, protocol, infinity, true)});
     return gauss_newton(
-        misfit, prior, start, {}, Outliers::keep, [](auto&) { return Control::proceed; }, {}, {},
-        sharp);
+        misfit, prior, start, {}, with_norm(Norm::l2), [](auto&) { return Control::proceed; }, {},
+        {}, sharp);
   };
   for (const PriorAt& sharp : {PriorAt(), total_variation(lattice.roughness)}) {
     const Fit expected = fit_on(plain, sharp);

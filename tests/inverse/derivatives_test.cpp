@@ -1,5 +1,6 @@
 #include "derivatives.h"
 
+#include "norms.h"
 #include "ohmlens/forward/sensitivity/cross_sensitivities.h"
 #include "ohmlens/forward/site_forward.h"
 #include "ohmlens/inverse/data/polarization.h"
@@ -121,8 +122,9 @@ TEST_F(SmallSquare, AMapOfFewUnknownsIsFittedByGaussNewton) {
   data = with_uniform_noise(simulate(model, protocol, map.values(truth)), 1e-4, 1);
   // Some of these readings change their sign, which on the logarithmic scale is a ridge to cross.
   const Misfit objective(model, protocol, data, map, {DataScale::linear});
-  const Fit fit = gauss_newton(objective, Smoothness(Roughness{{}, Vector::Ones(5)}),
-                               Vector::Zero(5), {.target_chi2 = 2}, Outliers::keep, always_proceed);
+  const Fit fit =
+      gauss_newton(objective, Smoothness(Roughness{{}, Vector::Ones(5)}), Vector::Zero(5),
+                   {.target_chi2 = 2}, with_norm(Norm::l2), always_proceed);
   EXPECT_EQ(fit.outcome.status, Status::converged);
   EXPECT_TRUE(fit.x.isApprox(truth, 0.01)) << fit.x - truth;
   EXPECT_EQ(fit.misfit->jacobian_times_columns(Matrix::Identity(5, 5)).rows(), 126);

@@ -1,5 +1,6 @@
 #include <Eigen/Cholesky>
 
+#include "norms.h"
 #include "ohmlens/base/by_columns.h"
 #include "ohmlens/base/dense.h"
 #include "ohmlens/forward/simulate.h"
@@ -7,6 +8,7 @@
 #include "ohmlens/inverse/appraisal/resolution.h"
 #include "ohmlens/inverse/data/synthetic.h"
 #include "ohmlens/inverse/methods/gauss_newton.h"
+#include "ohmlens/inverse/methods/regularized_step.h"
 #include "ohmlens/inverse/methods/subsampled_gauss_newton.h"
 #include "ohmlens/inverse/prior/smoothness.h"
 #include "ohmlens/meshes/ground.h"
@@ -27,9 +29,9 @@ struct BuriedDisc : testing::Test {
     data.flaws.resize(clean.size(), Flaw::none);
   }
 
-  Fit invert(Outliers outliers = Outliers::set_aside) {
+  Fit invert(Norm norm = Norm::robust) {
     return gauss_newton(misfit.emplace(model, protocol, data, logarithmic_map()), smoothness, start,
-                        stopping, outliers, observer);
+                        stopping, with_norm(norm), observer);
   }
 
   double error_of(const Fit& fit) const {
@@ -95,23 +97,41 @@ TEST_F(BuriedDisc, OutliersAreFoundAndLeftOut) {
     data.values[reading] *= factor;
     data.errors[reading] *= factor;
   }
-  EXPECT_EQ(invert(Outliers::keep).outcome.status, Status::stalled);
+  EXPECT_EQ(invert(Norm::l2).outcome.status, Status::stalled);
   const Fit fit = invert();
   EXPECT_EQ(fit.outcome.status, Status::converged);
   EXPECT_EQ(fit.outliers, spoilt);
   EXPECT_LT(error_of(fit), 0.6);
 }
 
-TEST_F(BuriedDisc, AnInterruptedSearchForOutliersSetsNoneAside) {
+TEST_F(BuriedDisc, AnInterruptedFitReportsTheChi2OfTheReadingsInUse) {
   data.values[58] *= 20;
   data.errors[58] *= 20;
   observer = [](const FitIteration& iteration) {
-    return iteration.chi2_is_exact ? Control::proceed : Control::stop;
+    return iteration.index < 1 ? Control::proceed : Control::stop;
   };
   const Fit fit = invert();
   EXPECT_EQ(fit.outcome.status, Status::interrupted);
-  EXPECT_TRUE(fit.outliers.empty());
+  ASSERT_EQ(fit.outliers, std::vector<Index>{58});
+  data.flaws[58] = Flaw::outlier;
   EXPECT_NEAR(fit.misfit->chi2() / data.chi2(fit.misfit->predicted()), 1, 1e-10);
+}
+
+TEST_F(BuriedDisc, ItsDataSpaceGivesTheResidualsOfTheRegularizedStep) {
+  const Fit fit = invert();
+  MisfitEvaluation& evaluation = *fit.misfit;
+  const Index count = data.values.size();
+  constexpr double weight = 0.01;
+  const RegularizedStep step =
+      regularized_step(evaluation, smoothness, fit.x - start,
+                       {.misfit = 0, .least_weight = weight, .tolerance = 1e-6});
+  const Vector expected = -std::sqrt(count) * (evaluation.weighted_residuals() +
+                                               evaluation.jacobian_times_columns(step.direction));
+  for (const auto& [rank, tolerance] : {std::pair(count, 1e-4), {Index{4 * 28}, 0.15}}) {
+    const DataSpace space = data_space_of(evaluation, smoothness, fit.x - start, rank, {});
+    const LeaveOneOut found(space, Vector::Ones(count), weight * static_cast<double>(count));
+    EXPECT_LT((found.residuals() - expected).norm(), tolerance * expected.norm()) << rank;
+  }
 }
 
 TEST_F(BuriedDisc, LargeErrorsLeaveTheStartModel) {

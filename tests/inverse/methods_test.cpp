@@ -1,4 +1,5 @@
 #include "matrices.h"
+#include "norms.h"
 #include "ohmlens/inverse/methods/regularized_step.h"
 #include "ohmlens/inverse/methods/sketched_gauss_newton.h"
 #include "ohmlens/inverse/methods/step.h"
@@ -154,7 +155,7 @@ TEST_F(SmallSquare, AFitOutlivesItsMisfitAndForwardModel) {
           Misfit(ForwardModel(discretize(box_domain(2, 8, subdivisions, survey.electrodes), 1)),
                  Protocol(protocol), Observations(data), logarithmic_map(),
                  {.sensitivities = route}),
-          Smoothness(domain.parameter_mesh), x, {.max_iterations = 1}, Outliers::keep,
+          Smoothness(domain.parameter_mesh), x, {.max_iterations = 1}, with_norm(Norm::l2),
           always_proceed);
     };
     const Fit fit = fit_on(1);
@@ -291,7 +292,7 @@ TEST(SketchedGaussNewton, FollowsItsSeed) {
       is_exact = iteration.chi2_is_exact;
       return Control::stop;
     };
-    sketched_gauss_newton(misfit, table, prior, start, {target}, Outliers::keep, stop, seed);
+    sketched_gauss_newton(misfit, table, prior, start, {target}, with_norm(Norm::l2), stop, seed);
     return is_exact;
   };
   const auto least_target = [&](std::uint64_t seed) {

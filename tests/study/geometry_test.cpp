@@ -191,8 +191,11 @@ TEST(AbsoluteError, ReplacesTheAssumedOneAndLeavesThePercentages) {
   }
   ProblemOptions options;
   options.data.absolute_error = 5;
+  const Observations data = Problem::of_ground(survey, options).data();
+  EXPECT_TRUE(data.errors.isApprox((0.03 * data.values.array().abs() + 5).matrix()));
+  options.data.relative_error = 0.03;  // or else the fit would estimate it
   const Inversion result = invert(Problem::of_ground(survey, options));
-  EXPECT_TRUE(result.data.errors.isApprox((0.03 * result.data.values.array().abs() + 5).matrix()));
+  EXPECT_TRUE(result.data.errors.isApprox(data.errors));
   // The uniform start fits, and misses 3 of the 18 readings by a fifth.
   EXPECT_NEAR(result.rms_percent(), 20 / std::sqrt(6), 0.1);
   EXPECT_LT(result.median_misfit_percent(), 0.2);

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "ohmlens/inverse/noise/data_space.h"
+#include "ohmlens/inverse/noise/likelihood.h"
+
+namespace ohmlens {
+
+/// The regression's solution, and what it would predict for each reading without that one.
+class LeaveOneOut {
+ public:
+  /// The space must outlive it. `precisions` are the inverse variances of the readings' noise.
+  LeaveOneOut(const DataSpace& space, Vector precisions, double prior_precision);
+
+  const Vector& residuals() const { return residuals_; }
+  /// The share of each reading's prediction that it supplies itself.
+  Vector leverages() const { return precisions_.cwiseProduct(variances_); }
+  /// For a reading whose noise has this variance.
+  Miss miss_of(Index reading, double variance) const;
+  /// The rise of the log evidence if the noise of these readings had so much more variance.
+  double gain_by_adding(const std::vector<int>& readings, const Vector& variances) const;
+
+  /// A few changes are updates of rank one.
+  void set_precisions(const Vector& precisions);
+
+ private:
+  void solve();
+  void update(Index reading, double precision);
+
+  const DataSpace& space_;
+  double prior_precision_;
+  Vector precisions_;
+  Matrix roots_;  // roots x roots' is the covariance of the predictions
+  Vector residuals_;
+  Vector variances_;  // of the predictions
+};
+
+}  // namespace ohmlens

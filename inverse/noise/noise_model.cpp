@@ -1,0 +1,198 @@
+#include "ohmlens/inverse/noise/noise_model.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "ohmlens/inverse/data/outliers.h"
+#include "ohmlens/inverse/noise/error_estimate.h"
+#include "ohmlens/survey/quality/errors.h"
+
+namespace ohmlens {
+namespace {
+
+constexpr Index directions_per_electrode = 4;  // a fit resolves two or three
+constexpr Index max_products = 4'000'000'000;  // directions x readings x unknowns
+constexpr Index least_directions = 32;
+constexpr int max_passes = 3;
+
+// In errors.
+constexpr double settled_shift = 3;  // of any prediction
+constexpr double clear_miss = 5;
+
+std::vector<Index> places_of(const Mask& mask) {
+  std::vector<Index> places;
+  for (Index i = 0; i < mask.size(); ++i) {
+    if (mask[i]) {
+      places.push_back(i);
+    }
+  }
+  return places;
+}
+
+std::vector<Index> trusted_by(const Vector& confidence) {
+  return places_of(confidence.array() >= least_confidence);
+}
+
+/// Makes the squared residuals count as their sizes, beyond the median of sound ones.
+Vector l1_confidence(const Vector& residuals) {
+  const double typical = std::sqrt(std::max(1.0, robust_chi2(residuals))) / deviation_over_median;
+  return residuals.array().isNaN().select(0, (typical / residuals.array().abs()).min(1));
+}
+
+/// The others find the reading unlikely, and it has pulled its own prediction far.
+bool is_unchecked(const Miss& miss, double residual) {
+  constexpr double unlikely_score = 3.5;
+  return miss.squared_score() > unlikely_score * unlikely_score &&
+         std::abs(miss.size - residual) > clear_miss;
+}
+
+}  // namespace
+
+/// A judgement in the making. The unit is each reading's error so far.
+struct NoiseModel::Hearing {
+  DataSpace space;
+  Vector units;    // in ohms
+  Vector scatter;  // the variance of the rows that a reading merges
+  bool estimates_errors;
+  Judgement judgement;
+  Vector variances = Vector::Ones(units.size());  // of the noise
+  std::optional<LeaveOneOut> fit;
+  Vector first_residuals;  // under the confidence before
+};
+
+Vector in_use(const Vector& confidence) {
+  return (confidence.array() >= least_confidence).cast<double>();
+}
+
+NoiseModel::NoiseModel(const Misfit& misfit, const NoiseOptions& options)
+    : misfit_(misfit),
+      data_(misfit.whole()),
+      options_(options),
+      trust_((data_.weights.array() > 0).cast<double>()),
+      electrodes_(readings_by_electrode(data_)) {}
+
+Vector NoiseModel::errors_under(const Judgement& judgement) const {
+  if (!judgement.error_parts) {
+    return data_.errors;
+  }
+  const Vector estimate =
+      judgement.error_parts->errors(options_.least_errors.values, data_.observed);
+  return (trust_.array() > 0).select(estimate, data_.errors);
+}
+
+Weighing NoiseModel::weighing_at(const Vector& predicted, const Judgement& judgement) const {
+  constexpr double least_ratio = 1e-4;  // of a prediction, which may be zero by symmetry
+  const Eigen::ArrayXd errors = errors_under(judgement);
+  const auto p = predicted.array();
+  const auto d = data_.observed.array();
+  // Values of one sign are compared by their logarithms however small the prediction is, or a
+  // high contrast would have no pull. Those of opposite signs are compared as they are.
+  return {judgement.confidence, errors,
+          (p * d > 0).select(errors * (p / d).max(least_ratio).min(1),
+                             p.abs().max(d.abs()).max(errors))};
+}
+
+DataSpace NoiseModel::space_at(MisfitEvaluation& evaluation, const Prior& prior,
+                               const Vector& departure) const {
+  const Index wanted = std::min(directions_per_electrode * std::ssize(electrodes_), trust_.size());
+  const Index affordable =
+      std::max(least_directions, max_products / (trust_.size() * departure.size()));
+  const std::unique_ptr<Prior> local =
+      wanted <= affordable ? prior.localized_at(departure) : nullptr;
+  return data_space_of(evaluation, local ? *local : prior, departure, std::min(wanted, affordable),
+                       options_.trends);
+}
+
+void NoiseModel::fit_scales(Hearing& hearing) const {
+  const Vector& confidence = hearing.judgement.confidence;
+  Vector& variances = hearing.variances;
+  const std::vector<Index> trusted = trusted_by(confidence);
+  const Scales scales =
+      likeliest_scales(hearing.space, confidence.cwiseQuotient(variances), std::ssize(trusted));
+  variances = (scales.variance * variances).cwiseMax(hearing.estimates_errors ? 0 : 1);
+  const LeaveOneOut& fit = hearing.fit.emplace(hearing.space, confidence.cwiseQuotient(variances),
+                                               scales.prior_precision);
+  if (hearing.first_residuals.size() == 0) {
+    hearing.first_residuals = fit.residuals();
+  }
+  if (hearing.estimates_errors) {
+    const Vector squares =
+        (fit.residuals().cwiseAbs2() + hearing.scatter).cwiseProduct(hearing.units.cwiseAbs2());
+    hearing.judgement.error_parts = likeliest_parts(
+        {squares(trusted), 1 - fit.leverages()(trusted).array(), data_.observed(trusted),
+         options_.least_errors.values(trusted), data_.errors(trusted)},
+        !options_.least_errors.fixes_absolute_part);
+    variances = errors_under(hearing.judgement).cwiseQuotient(hearing.units).cwiseAbs2();
+  }
+}
+
+bool NoiseModel::find_blunders(Hearing& hearing, const Mask& barred) const {
+  LeaveOneOut& fit = hearing.fit.value();
+  Vector& confidence = hearing.judgement.confidence;
+  const std::vector<Index> trusted = trusted_by(confidence);
+  // Many blunders would hide behind the variance that they cause, but cannot move the median.
+  const Eigen::ArrayXd variances = hearing.variances;
+  const Eigen::ArrayXd scores =
+      fit.residuals().array() / (variances * (1 - fit.leverages().array())).sqrt();
+  const double share = hearing.space.rank() > 0 ? std::min(1.0, robust_chi2(scores(trusted))) : 1;
+  const Vector of_sound_ones = (share * variances).max(variances.min(1));
+  confidence = confidence_by_others(fit, trust_, barred, of_sound_ones,
+                                    hearing.space.rank() > 0 ? electrodes_ : ElectrodeReadings());
+  return trusted_by(confidence) != trusted;
+}
+
+Judgement NoiseModel::conclusion_of(Hearing& hearing, const Judgement& before,
+                                    bool raises_errors) const {
+  Judgement judgement = std::move(hearing.judgement);
+  const LeaveOneOut& fit = hearing.fit.value();
+  const Eigen::ArrayXd deviations = hearing.variances.cwiseSqrt();
+  for (const Index i : trusted_by(judgement.confidence)) {
+    if (is_unchecked(fit.miss_of(i, hearing.variances[i]), fit.residuals()[i] / deviations[i])) {
+      judgement.unchecked.push_back(i);
+    }
+  }
+  judgement.is_settled =
+      trusted_by(judgement.confidence) == trusted_by(before.confidence) ||
+      ((fit.residuals() - hearing.first_residuals).array().abs() < settled_shift * deviations)
+          .all();
+  const bool are_larger = deviations.log().matrix().dot(trust_) > 0;
+  if (!hearing.estimates_errors || (are_larger && !raises_errors && !before.error_parts)) {
+    judgement.error_parts = before.error_parts;
+    hearing.variances.setOnes();
+  }
+  judgement.noise_misfit =
+      judgement.confidence.dot(
+          (fit.residuals().cwiseAbs2() + hearing.scatter).cwiseQuotient(hearing.variances)) /
+      judgement.confidence.sum();
+  return judgement;
+}
+
+Judgement NoiseModel::judge(MisfitEvaluation& evaluation, const Prior& prior,
+                            const Vector& departure, const Judgement& before,
+                            const Occasion& occasion) const {
+  Weighing full = weighing_at(evaluation.predicted(), before);
+  full.confidence = trust_;
+  evaluation.reweight(full);
+  const Vector residuals = evaluation.residuals();
+  Hearing hearing{occasion.is_far || !misfit_.has_jacobian()
+                      ? data_space_of(evaluation, prior, departure, 0, {})
+                      : space_at(evaluation, prior, departure),
+                  full.errors,
+                  trust_.sum() * evaluation.merged_scatter(),
+                  options_.least_errors.values.size() > 0 && !occasion.is_far,
+                  {options_.norm == Norm::l1 ? in_use(before.confidence) : before.confidence}};
+  const Mask barred = before.confidence.array() < least_confidence &&
+                      residuals.array().abs() > (occasion.keeps_doubts ? clear_miss : infinity);
+  for (int pass = 0; pass < (occasion.is_far ? 1 : max_passes); ++pass) {
+    fit_scales(hearing);
+    if (options_.norm != Norm::robust || !find_blunders(hearing, barred)) {
+      break;
+    }
+  }
+  if (options_.norm == Norm::l1) {
+    hearing.judgement.confidence = l1_confidence(residuals);
+  }
+  return conclusion_of(hearing, before, occasion.raises_errors);
+}
+
+}  // namespace ohmlens
