@@ -104,11 +104,12 @@ def row_of(arguments: list[str], data: Path, output: Path) -> str:
     seconds = time.perf_counter() - start
     if run.returncode != 0:
         cause = run.stderr.strip().splitlines()[-1].split(": ", 2)[-1]
-        return f"| {name} | | | Refused: {cause} | | |"
+        return f"| {name} | | | | Refused: {cause} | | | |"
     summary = json.loads((output / "summary.json").read_text())
     return (
         f"| {name} | {summary['readings_used']} of {summary['readings']} | {summary['chi2']:.2f} "
-        f"| {summary['status']} | {summary['iterations']} | {seconds:.1f} |"
+        f"| {summary['median_misfit_percent']:.1f} | {summary['status']} | {summary['verdict']} "
+        f"| {summary['iterations']} | {seconds:.1f} |"
     )
 
 
@@ -118,8 +119,8 @@ def main() -> None:
     parser.add_argument("--only", default="", help="the surveys whose path holds this text")
     parser.add_argument("--keep", type=Path, help="a folder for the results")
     options = parser.parse_args()
-    print("| File | Readings used | chi² | Status | Iterations | Seconds |")
-    print("|---|---|---|---|---|---|")
+    print("| File | Readings used | chi² | Median % | Status | Verdict | Iterations | Seconds |")
+    print("|---|---|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         results = (options.keep or Path(scratch)).resolve()
         for line in SURVEYS.strip().splitlines():

@@ -149,7 +149,10 @@ Inversion run_inversion(const Problem& problem, const InversionOptions& options,
   conclude(result, true, fitter.remarks);
   result.verdict =
       result.steps.empty() ? fitter.verdict_on(solution) : verdict_on_all(result.steps);
-  for (const std::string& doubt : parts.site ? parts.site->warnings : std::vector<std::string>()) {
+  // Uniform ground would not fit under a wrong geometry.
+  const bool is_uniform = result.iterations == 0 && !result.is_series;
+  for (const std::string& doubt :
+       parts.site && !is_uniform ? parts.site->warnings : std::vector<std::string>()) {
     result.verdict.add(Grade::doubtful, doubt);
   }
   result.seconds = parts.seconds + clock.seconds();

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <format>
+#include <functional>
 #include <ranges>
 
 #include "ohmlens/base/text.h"
@@ -43,7 +44,7 @@ void add_misfits(Verdict& verdict, const Prediction& fit, const FitFindings& fin
   verdict.add(of_median_percent.grade_of(median),
               std::format("Half of the readings are missed by over {:.2g}%{}.", median,
                           fit.chi2() <= findings.target_chi2 * of_residuals_in_errors.doubtful
-                              ? ", as their noise allows no better"
+                              ? ", which is about as much as they scatter"
                               : ""));
   if (findings.has_telling_percentages) {
     verdict.add(of_rms_percent.grade_of(rms),
@@ -58,32 +59,21 @@ void add_misfits(Verdict& verdict, const Prediction& fit, const FitFindings& fin
       std::format("The readings are missed by {:.1f} times what their errors allow.", residuals));
 }
 
-/// Those on a suspect electrode have an explanation, so they only count towards `poor`.
 void add_losses(Verdict& verdict, const Prediction& fit) {
-  const std::vector<SuspectElectrode> suspects =
-      suspect_electrodes(fit.data, *fit.survey, fit.predicted);
-  double n_planned = 0;
-  double n_lost = 0;
-  double n_unexplained = 0;
-  for (const auto& [flaw, reading] : std::views::zip(fit.data.flaws, fit.survey->readings)) {
-    const bool is_lost = flaw != Flaw::none && !is_of_the_plan(flaw);
-    const bool is_explained = std::ranges::any_of(suspects, [&](const SuspectElectrode& suspect) {
-      return std::ranges::contains(reading.electrodes.all(), suspect.electrode);
-    });
-    n_planned += is_of_the_plan(flaw) ? 0 : 1;
-    n_lost += is_lost ? 1 : 0;
-    n_unexplained += is_lost && !is_explained ? 1 : 0;
-  }
-  const Grade grade = of_lost_percent.grade_of(100 * n_lost / n_planned);
-  verdict.add(
-      grade == Grade::poor ? grade : of_lost_percent.grade_of(100 * n_unexplained / n_planned),
-      std::format("{:.0f}% of the readings are set aside as bad.", 100 * n_lost / n_planned));
-  if (suspects.size() > 1) {
-    verdict.add(
-        Grade::doubtful,
-        std::format(
-            "{} electrodes are suspect, so the model has gaps or the ground is not as assumed.",
-            suspects.size()));
+  const auto n_planned = std::ranges::count_if(fit.data.flaws, std::not_fn(is_of_the_plan));
+  const double percent =
+      100 * static_cast<double>(n_planned - fit.data.n_used()) / static_cast<double>(n_planned);
+  verdict.add(of_lost_percent.grade_of(percent),
+              std::format("{:.0f}% of the readings are set aside as bad.", percent));
+  const std::vector numbers(std::from_range,
+                            suspect_electrodes(fit.data, *fit.survey, fit.predicted) |
+                                std::views::transform([](const SuspectElectrode& suspect) {
+                                  return std::to_string(suspect.electrode + 1);
+                                }));
+  if (!numbers.empty()) {
+    verdict.add(Grade::doubtful, std::format("The model is weak at the suspect electrode{} {}; a "
+                                             "swapped cable or odd ground there looks the same.",
+                                             numbers.size() > 1 ? "s" : "", joined(numbers, ", ")));
   }
 }
 

@@ -8,6 +8,7 @@
 
 #include "exact_lines.h"
 #include "ohmlens/base/parallel.h"
+#include "ohmlens/base/text.h"
 
 namespace ohmlens {
 namespace {
@@ -68,7 +69,8 @@ class Sweep {
     const std::scoped_lock lock(mutex_);
     const bool is_good = inversion.verdict.grade == Grade::good;
     if (!faults.empty() || !is_good) {
-      std::println("{}; {}; {}:{}", name, kind, name_of(inversion.verdict.grade), faults);
+      std::println("{}; {}; {}:{} {}", name, kind, name_of(inversion.verdict.grade), faults,
+                   joined(inversion.verdict.reasons, " "));
     }
     Totals& sums = totals_[kind];
     ++sums.n_trials;

@@ -15,7 +15,8 @@ namespace {
 constexpr double judged_ratio = 10;  // below it, one judgement of the readings sees the end
 constexpr double near_ratio = 3;     // below it, chi2 and the misfit keep their proportion
 
-constexpr int max_open_steps = 6;  // after them, a reading comes back only if the model fits it
+constexpr int max_open_steps = 6;    // after them, a reading comes back only if the model fits it
+constexpr int first_late_step = 11;  // from it on, a descent that swings to and fro is ended
 constexpr int max_slow_steps = 3;
 constexpr double least_gain = 0.02;  // of a step that counts as progress
 
@@ -134,12 +135,14 @@ class Descent : DescentState {
         continue;
       }
       const double reached = current_->value();
-      if (stage == Stage::smooth && calls_for_judgement()) {
+      if (is_late() && is_near()) {
+        judgement.is_settled = true;
+      } else if (stage == Stage::smooth && calls_for_judgement()) {
         judge({.raises_errors = at_noise_level, .keeps_doubts = iterations >= max_open_steps});
       }
       const bool is_slow = std::abs(reached - before) < least_gain * before &&
                            std::abs(current_->value() - reached) < 5 * least_gain * reached;
-      n_steps = is_slow ? n_steps + 1 : 0;
+      n_steps = is_slow || (is_late() && reached > before) ? n_steps + 1 : is_late() ? n_steps : 0;
       report(*step);
     }
   }
@@ -148,6 +151,7 @@ class Descent : DescentState {
     const bool hides_blunders =
         options_.noise.norm == Norm::l2 && has_long_tails(current_->residuals());
     const FitState state{.is_start = x == start_,
+                         .is_last = is_late() && stage == Stage::smooth,
                          .leaves_only_scatter = at_noise_level && was_linear_ && !hides_blunders};
     if (judgement.is_settled && options_.weight && at_noise_level && n_steps > 0) {
       return Outcome{Status::converged, "the model has settled at the given weight"};
@@ -167,6 +171,7 @@ class Descent : DescentState {
     current_->reweight(weighing_);
   }
 
+  bool is_late() const { return iterations >= first_late_step; }
   bool is_near() const { return chi2_ <= judged_ratio * stopping_.target_chi2; }
 
   /// One costs as much as a step, and readings that all agree need only one, near the end.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "ohmlens/inverse/data/outliers.h"
 #include "ohmlens/inverse/noise/error_estimate.h"
@@ -11,9 +12,9 @@ namespace ohmlens {
 namespace {
 
 constexpr Index directions_per_electrode = 4;  // a fit resolves two or three
-constexpr Index max_products = 4'000'000'000;  // directions x readings x unknowns
+constexpr Index max_products = 4'000'000'000;  // directions x (readings + a solve) x unknowns
 constexpr Index least_directions = 32;
-constexpr int max_passes = 3;
+constexpr int max_passes = 6;
 
 // In errors.
 constexpr double settled_shift = 3;  // of any prediction
@@ -46,14 +47,21 @@ bool is_unchecked(const Miss& miss, double residual) {
          std::abs(miss.size - residual) > clear_miss;
 }
 
+/// With fewer directions, part of the ground's structure would pass for noise or for blunders.
+bool holds_the_fit(Index rank, const ElectrodeReadings& electrodes, Index n_readings) {
+  return rank >= std::min((directions_per_electrode - 1) * std::ssize(electrodes), n_readings);
+}
+
 }  // namespace
 
 /// A judgement in the making. The unit is each reading's error so far.
 struct NoiseModel::Hearing {
   DataSpace space;
-  Vector units;    // in ohms
-  Vector scatter;  // the variance of the rows that a reading merges
+  Vector units;         // in ohms
+  Vector scatter;       // the variance of the rows that a reading merges
+  bool sees_the_noise;  // or else the residuals hold structure too
   bool estimates_errors;
+  bool starts_narrow;
   Judgement judgement;
   Vector variances = Vector::Ones(units.size());  // of the noise
   std::optional<LeaveOneOut> fit;
@@ -86,21 +94,22 @@ Weighing NoiseModel::weighing_at(const Vector& predicted, const Judgement& judge
   const auto p = predicted.array();
   const auto d = data_.observed.array();
   // Values of one sign are compared by their logarithms however small the prediction is, or a
-  // high contrast would have no pull. Those of opposite signs are compared as they are.
-  return {judgement.confidence, errors,
-          (p * d > 0).select(errors * (p / d).max(least_ratio).min(1),
-                             p.abs().max(d.abs()).max(errors))};
+  // high contrast would have no pull; but not where the reading is within a few errors of zero.
+  const Eigen::ArrayXd ratios =
+      (p / d).max((3 * errors / d).square().square()).max(least_ratio).min(1);
+  return {judgement.confidence, errors, (p * d > 0).select(errors * ratios, d.abs().max(errors))};
 }
 
 DataSpace NoiseModel::space_at(MisfitEvaluation& evaluation, const Prior& prior,
                                const Vector& departure) const {
+  // A solve with the prior costs as much as a product with so many readings.
+  const Index of_prior = misfit_.model().discretization().n_wavenumbers() > 1 ? 500 : 8000;
   const Index wanted = std::min(directions_per_electrode * std::ssize(electrodes_), trust_.size());
-  const Index affordable =
-      std::max(least_directions, max_products / (trust_.size() * departure.size()));
+  const Index affordable = max_products / ((trust_.size() + of_prior) * departure.size());
+  const Index rank = std::min(wanted, std::max(least_directions, affordable));
   const std::unique_ptr<Prior> local =
-      wanted <= affordable ? prior.localized_at(departure) : nullptr;
-  return data_space_of(evaluation, local ? *local : prior, departure, std::min(wanted, affordable),
-                       options_.trends);
+      holds_the_fit(rank, electrodes_, trust_.size()) ? prior.localized_at(departure) : nullptr;
+  return data_space_of(evaluation, local ? *local : prior, departure, rank, options_.trends);
 }
 
 void NoiseModel::fit_scales(Hearing& hearing) const {
@@ -130,14 +139,21 @@ bool NoiseModel::find_blunders(Hearing& hearing, const Mask& barred) const {
   LeaveOneOut& fit = hearing.fit.value();
   Vector& confidence = hearing.judgement.confidence;
   const std::vector<Index> trusted = trusted_by(confidence);
-  // Many blunders would hide behind the variance that they cause, but cannot move the median.
+  // Many blunders would hide behind the variance that they cause. So the search starts from the
+  // errors that were stated or assumed, with any absolute part, and then takes the median.
   const Eigen::ArrayXd variances = hearing.variances;
   const Eigen::ArrayXd scores =
       fit.residuals().array() / (variances * (1 - fit.leverages().array())).sqrt();
-  const double share = hearing.space.rank() > 0 ? std::min(1.0, robust_chi2(scores(trusted))) : 1;
-  const Vector of_sound_ones = (share * variances).max(variances.min(1));
+  const double share = std::exchange(hearing.starts_narrow, false) ? 0
+                       : hearing.sees_the_noise ? std::min(1.0, robust_chi2(scores(trusted)))
+                                                : 1;
+  const double absolute = hearing.judgement.error_parts.value_or(ErrorParts()).absolute;
+  const Vector of_sound_ones =
+      (share * variances).max(variances.min(1 + (absolute / hearing.units.array()).square()));
   confidence = confidence_by_others(fit, trust_, barred, of_sound_ones,
-                                    hearing.space.rank() > 0 ? electrodes_ : ElectrodeReadings());
+                                    holds_the_fit(hearing.space.rank(), electrodes_, trust_.size())
+                                        ? electrodes_
+                                        : ElectrodeReadings());
   return trusted_by(confidence) != trusted;
 }
 
@@ -160,6 +176,9 @@ Judgement NoiseModel::conclusion_of(Hearing& hearing, const Judgement& before,
     judgement.error_parts = before.error_parts;
     hearing.variances.setOnes();
   }
+  // Errors that have moved by a factor of e call for another step too.
+  const Vector moves = hearing.variances.array().log() / 2;
+  judgement.is_settled = judgement.is_settled && moves.cwiseAbs2().dot(trust_) < trust_.sum();
   judgement.noise_misfit =
       judgement.confidence.dot(
           (fit.residuals().cwiseAbs2() + hearing.scatter).cwiseQuotient(hearing.variances)) /
@@ -174,18 +193,23 @@ Judgement NoiseModel::judge(MisfitEvaluation& evaluation, const Prior& prior,
   full.confidence = trust_;
   evaluation.reweight(full);
   const Vector residuals = evaluation.residuals();
-  Hearing hearing{occasion.is_far || !misfit_.has_jacobian()
-                      ? data_space_of(evaluation, prior, departure, 0, {})
-                      : space_at(evaluation, prior, departure),
+  DataSpace space = occasion.is_far || !misfit_.has_jacobian()
+                        ? data_space_of(evaluation, prior, departure, 0, {})
+                        : space_at(evaluation, prior, departure);
+  const bool sees_the_noise = occasion.raises_errors || before.error_parts ||
+                              holds_the_fit(space.rank(), electrodes_, trust_.size());
+  Hearing hearing{std::move(space),
                   full.errors,
                   trust_.sum() * evaluation.merged_scatter(),
-                  options_.least_errors.values.size() > 0 && !occasion.is_far,
+                  sees_the_noise,
+                  sees_the_noise && options_.least_errors.values.size() > 0,
+                  sees_the_noise && !before.error_parts && occasion.raises_errors,
                   {options_.norm == Norm::l1 ? in_use(before.confidence) : before.confidence}};
   const Mask barred = before.confidence.array() < least_confidence &&
                       residuals.array().abs() > (occasion.keeps_doubts ? clear_miss : infinity);
-  for (int pass = 0; pass < (occasion.is_far ? 1 : max_passes); ++pass) {
+  for (int pass = 0; pass < (sees_the_noise ? max_passes : 1); ++pass) {
     fit_scales(hearing);
-    if (options_.norm != Norm::robust || !find_blunders(hearing, barred)) {
+    if (options_.norm == Norm::l2 || !find_blunders(hearing, barred)) {
       break;
     }
   }

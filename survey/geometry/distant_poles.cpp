@@ -166,8 +166,9 @@ void idealize_side_poles(Survey& survey, bool must_be_a_profile) {
         pole + 1, changes.size(), 100 * quantile(changes, 1)));
   }
   if (matters && !must_be_a_profile) {
-    survey.notes.emplace_back(
-        "A pole beside the line is too near to count as remote, so the ground is modelled in 3D. "
+    survey.warnings.emplace_back(
+        "A pole beside the line is too near to count as remote, so the ground is modelled in 3D, "
+        "where one line shows a layer as a tube. "
         "Geometry/Type = profile would take it as remote.");
     return;
   }
