@@ -5,7 +5,7 @@
 namespace ohmlens {
 namespace {
 
-constexpr double trust_in_assumed_errors = 8;  // in readings, so that a tiny survey keeps them
+constexpr double trust_in_assumed_errors = 4;  // in readings, so that a tiny survey keeps them
 constexpr double price_of_a_part = 10;         // in -2 log likelihood; chance pays it once in 1000
 constexpr int n_rounds = 20;
 
