@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <format>
-#include <ranges>
 
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/base/statistics.h"
@@ -39,18 +38,14 @@ Vector with_contacts(const Domain& domain, const Vector& cells, const NumberList
 Site settled_site(Survey& survey, const GeometryOptions& geometry, Remarks& remarks) {
   require_consistent(survey);
   require_positions(survey);
-  const auto n_about_the_file = std::ssize(survey.warnings);
   if (geometry.allows_profile()) {
     idealize_side_poles(survey, geometry.shape.has_value());
   }
-  const std::vector about_poles(std::from_range,
-                                survey.warnings | std::views::drop(n_about_the_file));
   remarks.warn_all(survey.warnings);
   remarks.note_all(survey.notes);
   Site site = settle_site(survey, geometry);
   remarks.note_all(site.notes);
   remarks.warn_all(site.warnings);
-  site.warnings.append_range(about_poles);  // for the verdict
   return site;
 }
 

@@ -54,8 +54,12 @@ Vector Fitter::conductivity_at(const Vector& x) const {
 
 Verdict Fitter::verdict_on(const Solution& solution) const {
   const Readings& readings = solution.readings;
-  const FitFindings findings{solution.fit.outcome.status, options.method.stopping.target_chi2,
-                             !parts.tank, readings.fitted.rows_of(solution.fit.unchecked)};
+  const FitFindings findings{solution.fit.outcome.status,
+                             options.method.stopping.target_chi2,
+                             !parts.tank,
+                             readings.fitted.rows_of(solution.fit.unchecked),
+                             solution.fit.widest_gap,
+                             options.method.weight.has_value()};
   return verdict_of({readings.survey, readings.rows, readings.fitted.for_rows(solution.predicted)},
                     findings);
 }
@@ -94,10 +98,12 @@ Continuation Fitter::resume(Attempt& attempt, const Readings& readings) {
   const Judgement& judgement = state.judgement;
   const Observations& data = readings.fitted.data;
   const Index count = data.values.size();
+  const auto is_no_reading = [&](Index i) { return i < 0 || i >= count; };
   if (state.x.size() != prior.reference.size() ||
       (judgement.confidence.size() > 0 && judgement.confidence.size() != count) ||
       (judgement.error_parts && data.least_errors.values.size() == 0) ||
-      std::ranges::any_of(judgement.unchecked, [&](Index i) { return i < 0 || i >= count; })) {
+      std::ranges::any_of(judgement.unchecked, is_no_reading) ||
+      std::ranges::any_of(judgement.stand_ins, is_no_reading, &StandIn::reading)) {
     throw InputError("the checkpoint is of other data or another mesh");
   }
   remarks.note(std::format("Resumed after iteration {}.", state.iterations));

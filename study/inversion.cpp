@@ -150,10 +150,12 @@ Inversion run_inversion(const Problem& problem, const InversionOptions& options,
   result.verdict =
       result.steps.empty() ? fitter.verdict_on(solution) : verdict_on_all(result.steps);
   // Uniform ground would not fit under a wrong geometry.
-  const bool is_uniform = result.iterations == 0 && !result.is_series;
-  for (const std::string& doubt :
-       parts.site && !is_uniform ? parts.site->warnings : std::vector<std::string>()) {
-    result.verdict.add(Grade::doubtful, doubt);
+  if (parts.site && (result.iterations > 0 || result.is_series)) {
+    for (const auto& doubts : {result.survey->doubts, parts.site->warnings}) {
+      for (const std::string& doubt : doubts) {
+        result.verdict.add(Grade::doubtful, doubt);
+      }
+    }
   }
   result.seconds = parts.seconds + clock.seconds();
   return std::move(result);

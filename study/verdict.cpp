@@ -4,7 +4,6 @@
 #include <array>
 #include <cmath>
 #include <format>
-#include <functional>
 #include <ranges>
 
 #include "ohmlens/base/text.h"
@@ -59,18 +58,31 @@ void add_misfits(Verdict& verdict, const Prediction& fit, const FitFindings& fin
       std::format("The readings are missed by {:.1f} times what their errors allow.", residuals));
 }
 
-void add_losses(Verdict& verdict, const Prediction& fit) {
-  const auto n_planned = std::ranges::count_if(fit.data.flaws, std::not_fn(is_of_the_plan));
-  const double percent =
-      100 * static_cast<double>(n_planned - fit.data.n_used()) / static_cast<double>(n_planned);
-  verdict.add(of_lost_percent.grade_of(percent),
-              std::format("{:.0f}% of the readings are set aside as bad.", percent));
-  const std::vector numbers(std::from_range,
-                            suspect_electrodes(fit.data, *fit.survey, fit.predicted) |
-                                std::views::transform([](const SuspectElectrode& suspect) {
-                                  return std::to_string(suspect.electrode + 1);
-                                }));
-  if (!numbers.empty()) {
+/// One suspect electrode explains its own losses, and does no harm if the others fill its gap.
+void add_losses(Verdict& verdict, const Prediction& fit, double widest_gap) {
+  constexpr double harmless_gap = 3;
+  const std::vector suspects(std::from_range,
+                             suspect_electrodes(fit.data, *fit.survey, fit.predicted) |
+                                 std::views::transform(&SuspectElectrode::electrode));
+  const bool is_excused = suspects.size() == 1 && widest_gap > 0 && widest_gap <= harmless_gap;
+  double n_planned = 0;
+  double n_lost = 0;
+  double n_excused = 0;
+  for (const auto& [flaw, reading] : std::views::zip(fit.data.flaws, fit.survey->readings)) {
+    const bool is_lost = flaw != Flaw::none && !is_of_the_plan(flaw);
+    n_planned += is_of_the_plan(flaw) ? 0 : 1;
+    n_lost += is_lost ? 1 : 0;
+    n_excused +=
+        is_lost && is_excused && std::ranges::contains(reading.electrodes.all(), suspects[0]) ? 1
+                                                                                              : 0;
+  }
+  verdict.add(
+      of_lost_percent.grade_of(100 * (n_lost - n_excused) / n_planned),
+      std::format("{:.0f}% of the readings are set aside as bad.", 100 * n_lost / n_planned));
+  if (!suspects.empty() && !is_excused) {
+    const std::vector numbers(std::from_range, suspects | std::views::transform([](int index) {
+                                                 return std::to_string(index + 1);
+                                               }));
     verdict.add(Grade::doubtful, std::format("The model is weak at the suspect electrode{} {}; a "
                                              "swapped cable or odd ground there looks the same.",
                                              numbers.size() > 1 ? "s" : "", joined(numbers, ", ")));
@@ -114,7 +126,12 @@ Verdict verdict_of(const Prediction& fit, const FitFindings& findings) {
     verdict.add(Grade::doubtful, "The fit is unfinished.");
   }
   add_misfits(verdict, fit, findings);
-  add_losses(verdict, fit);
+  if (findings.has_given_weight && fit.chi2() < 0.5 * findings.target_chi2) {
+    verdict.add(Grade::doubtful, "At the given weight, the model fits much of the noise.");
+  }
+  add_losses(verdict, fit, findings.widest_gap);
+  if (getenv("GAP"))
+    verdict.reasons.push_back(std::format("gap {:.1f}", findings.widest_gap));
   add_unchecked(verdict, *fit.survey, findings.unchecked);
   return verdict;
 }

@@ -23,6 +23,8 @@ struct FitFindings {
   double target_chi2 = 1;
   bool has_telling_percentages = true;  // a tank's patterns give readings near zero by design
   std::vector<Index> unchecked;         // rows that shape the model, and that no others bear out
+  double widest_gap = 0;                // as in a Fit
+  bool has_given_weight = false;        // so that nothing kept it from fitting the noise
 };
 
 /// docs/reference/quality.md lists the rules.

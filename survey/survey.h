@@ -63,6 +63,7 @@ struct Survey {
   std::vector<std::string> parts;     // the files of a merged survey
   std::vector<std::string> notes;     // what was assumed
   std::vector<std::string> warnings;  // what seems wrong with the file
+  std::vector<std::string> doubts;    // those warnings under which a model may be wrong yet fit
 
   bool has(double Reading::* quantity) const;
   bool has_values() const {

@@ -25,6 +25,7 @@ MisfitEvaluation::MisfitEvaluation(const Misfit& misfit,
 }
 
 void MisfitEvaluation::reweight(const Weighing& weighing) {
+  observed_ = weighing.observed.size() > 0 ? weighing.observed : experiment_->observed;
   errors_ = weighing.errors.size() > 0 ? weighing.errors : experiment_->errors;
   weights_ =
       experiment_->weights.array() * (experiment_->errors.array() / errors_.array()).square();
@@ -32,13 +33,13 @@ void MisfitEvaluation::reweight(const Weighing& weighing) {
     weights_.array() *= weighing.confidence.array();
     weights_ /= weights_.dot(errors_.cwiseAbs2());
   }
-  residuals_ = predicted() - experiment_->observed;
+  residuals_ = predicted() - observed_;
   slopes_ = Vector::Ones(residuals_.size());
   bends_ = Vector::Zero(residuals_.size());
   const Vector& knees = weighing.knees.size() > 0 ? weighing.knees : errors_;
   for (Index i = 0; scale_ == DataScale::logarithmic && i < residuals_.size(); ++i) {
     const double p = predicted()[i] / knees[i];
-    const double d = experiment_->observed[i] / knees[i];
+    const double d = observed_[i] / knees[i];
     residuals_[i] = knees[i] * std::hypot(d, 1) * (std::asinh(p) - std::asinh(d));
     slopes_[i] = std::hypot(d, 1) / std::hypot(p, 1);
     bends_[i] = -slopes_[i] * p / (knees[i] * (1 + p * p));
@@ -56,7 +57,7 @@ double MisfitEvaluation::value() {
 }
 
 double MisfitEvaluation::chi2() const {
-  return weights_.dot((predicted() - experiment_->observed).cwiseAbs2()) + merged_scatter().sum();
+  return weights_.dot((predicted() - observed_).cwiseAbs2()) + merged_scatter().sum();
 }
 
 Vector MisfitEvaluation::residuals() const {

@@ -43,6 +43,7 @@ struct Weighing {
   Vector confidence;  // from 0 to 1; the misfit stays a mean
   Vector errors;
   Vector knees;  // the size above which the logarithmic scale is so; by default the error
+  Vector observed;
 };
 
 class Misfit;
@@ -90,6 +91,7 @@ class MisfitEvaluation : public Evaluation {
   Vector x_;
   MapDerivative map_derivative_;
   DataScale scale_;
+  Vector observed_;
   Vector errors_;
   Vector weights_;
   Vector residuals_;

@@ -36,6 +36,8 @@ struct Fit {
   std::optional<ErrorParts> error_parts;
   Vector errors;                 // of the readings, if the fit has estimated them
   std::vector<Index> unchecked;  // readings in use that the others cannot bear out
+  /// How loosely the others predict a reading that is set aside, at worst and in errors.
+  double widest_gap = 0;
 };
 
 }  // namespace ohmlens

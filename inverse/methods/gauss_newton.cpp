@@ -166,7 +166,7 @@ class Descent : DescentState {
 
   void weigh() {
     weighing_ = noise_.weighing_at(current_->predicted(), judgement);
-    current_->reweight({in_use(judgement.confidence), weighing_.errors});
+    current_->reweight({in_use(judgement.confidence), noise_.errors_under(judgement)});
     chi2_ = current_->chi2();
     current_->reweight(weighing_);
   }
@@ -176,19 +176,20 @@ class Descent : DescentState {
 
   /// One costs as much as a step, and readings that all agree need only one, near the end.
   bool calls_for_judgement() const {
-    return at_noise_level || options_.noise.norm == Norm::l1 ||
+    return at_noise_level || options_.noise.norm == Norm::l1 || !judgement.stand_ins.empty() ||
            (!are_all_sound && (is_near() || has_long_tails(current_->residuals())));
   }
 
   void judge(const Occasion& occasion) {
-    const Vector errors = weighing_.errors;
+    const Vector errors = noise_.errors_under(judgement);
     const bool was_near = is_near();
     judgement = noise_.judge(*current_, prior_, x - start_, judgement, occasion);
     are_all_sound = was_near && judgement.is_settled && judgement.unchecked.empty() &&
                     (judgement.confidence.array() >= least_confidence).count() == misfit_.n_used();
     weigh();
     // The weight of the prior is relative to the errors.
-    least_weight *= std::exp(2 * errors.cwiseQuotient(weighing_.errors).array().log().mean());
+    least_weight *=
+        std::exp(2 * errors.cwiseQuotient(noise_.errors_under(judgement)).array().log().mean());
   }
 
   Fit finish(const Outcome& outcome) {
@@ -196,14 +197,17 @@ class Descent : DescentState {
             .iterations = iterations,
             .x = x,
             .error_parts = judgement.error_parts,
-            .errors = weighing_.errors,
+            .errors = noise_.errors_under(judgement),
             .unchecked = judgement.unchecked};
     for (Index i = 0; i < judgement.confidence.size(); ++i) {
       if (judgement.confidence[i] > 0 && judgement.confidence[i] < least_confidence) {
         fit.outliers.push_back(i);
       }
     }
-    current_->reweight({in_use(judgement.confidence), weighing_.errors});
+    for (const StandIn& stand_in : judgement.stand_ins) {
+      fit.widest_gap = std::max(fit.widest_gap, stand_in.looseness);
+    }
+    current_->reweight({in_use(judgement.confidence), fit.errors});
     fit.misfit = std::move(current_);
     return fit;
   }

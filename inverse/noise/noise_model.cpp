@@ -90,14 +90,23 @@ Vector NoiseModel::errors_under(const Judgement& judgement) const {
 
 Weighing NoiseModel::weighing_at(const Vector& predicted, const Judgement& judgement) const {
   constexpr double least_ratio = 1e-4;  // of a prediction, which may be zero by symmetry
-  const Eigen::ArrayXd errors = errors_under(judgement);
+  Weighing weighing{.confidence = judgement.confidence,
+                    .errors = errors_under(judgement),
+                    .observed = data_.observed};
+  for (const StandIn& stand_in : judgement.stand_ins) {
+    weighing.confidence[stand_in.reading] = 1 / (1 + stand_in.looseness * stand_in.looseness);
+    weighing.errors[stand_in.reading] = stand_in.error;
+    weighing.observed[stand_in.reading] = stand_in.value;
+  }
+  const auto errors = weighing.errors.array();
   const auto p = predicted.array();
-  const auto d = data_.observed.array();
+  const auto d = weighing.observed.array();
   // Values of one sign are compared by their logarithms however small the prediction is, or a
   // high contrast would have no pull; but not where the reading is within a few errors of zero.
   const Eigen::ArrayXd ratios =
       (p / d).max((3 * errors / d).square().square()).max(least_ratio).min(1);
-  return {judgement.confidence, errors, (p * d > 0).select(errors * ratios, d.abs().max(errors))};
+  weighing.knees = (p * d > 0).select(errors * ratios, d.abs().max(errors));
+  return weighing;
 }
 
 DataSpace NoiseModel::space_at(MisfitEvaluation& evaluation, const Prior& prior,
@@ -157,6 +166,26 @@ bool NoiseModel::find_blunders(Hearing& hearing, const Mask& barred) const {
   return trusted_by(confidence) != trusted;
 }
 
+std::vector<StandIn> NoiseModel::stand_ins_of(const Hearing& hearing,
+                                              const MisfitEvaluation& evaluation) const {
+  const double unit = std::sqrt(trust_.sum());
+  const Vector residuals = unit * evaluation.weighted_residuals();
+  const Vector slopes = unit * evaluation.residual_scales();
+  const Vector& confidence = hearing.judgement.confidence;
+  std::vector<StandIn> stand_ins;
+  for (const Index i : places_of(confidence.array() > 0 && confidence.array() < least_confidence)) {
+    const Miss miss = hearing.fit.value().miss_of(i, 1);
+    const double predicted = evaluation.predicted()[i];
+    const double change = -(miss.size + residuals[i]) / slopes[i];
+    // The linearization is of the logarithm, and holds only so far.
+    const double ratio = std::exp(std::clamp(change / predicted, -1.0, 1.0));
+    const double error = ratio / slopes[i];
+    const double looseness = std::sqrt(miss.variance);
+    stand_ins.push_back({i, ratio * predicted, error, looseness});
+  }
+  return stand_ins;
+}
+
 Judgement NoiseModel::conclusion_of(Hearing& hearing, const Judgement& before,
                                     bool raises_errors) const {
   Judgement judgement = std::move(hearing.judgement);
@@ -189,15 +218,14 @@ Judgement NoiseModel::conclusion_of(Hearing& hearing, const Judgement& before,
 Judgement NoiseModel::judge(MisfitEvaluation& evaluation, const Prior& prior,
                             const Vector& departure, const Judgement& before,
                             const Occasion& occasion) const {
-  Weighing full = weighing_at(evaluation.predicted(), before);
-  full.confidence = trust_;
+  const Weighing full = weighing_at(evaluation.predicted(), {trust_, before.error_parts});
   evaluation.reweight(full);
   const Vector residuals = evaluation.residuals();
   DataSpace space = occasion.is_far || !misfit_.has_jacobian()
                         ? data_space_of(evaluation, prior, departure, 0, {})
                         : space_at(evaluation, prior, departure);
-  const bool sees_the_noise = occasion.raises_errors || before.error_parts ||
-                              holds_the_fit(space.rank(), electrodes_, trust_.size());
+  const bool sees_the_noise =
+      occasion.raises_errors || holds_the_fit(space.rank(), electrodes_, trust_.size());
   Hearing hearing{std::move(space),
                   full.errors,
                   trust_.sum() * evaluation.merged_scatter(),
@@ -215,6 +243,8 @@ Judgement NoiseModel::judge(MisfitEvaluation& evaluation, const Prior& prior,
   }
   if (options_.norm == Norm::l1) {
     hearing.judgement.confidence = l1_confidence(residuals);
+  } else if (holds_the_fit(hearing.space.rank(), electrodes_, trust_.size())) {
+    hearing.judgement.stand_ins = stand_ins_of(hearing, evaluation);
   }
   return conclusion_of(hearing, before, occasion.raises_errors);
 }

@@ -13,6 +13,15 @@ struct NoiseOptions {
   SparseMatrix trends;
 };
 
+/// What the others predict for a reading that is set aside. It takes that one's place in a step,
+/// since the smoothest model would sag into the gap.
+struct StandIn {
+  Index reading;
+  double value;  // ohm
+  double error;
+  double looseness;  // its deviation, in errors of a sound reading
+};
+
 /// What the readings have said of one another.
 struct Judgement {
   Vector confidence;                      // from 0 to 1; empty before the first judgement
@@ -20,6 +29,7 @@ struct Judgement {
   double noise_misfit = infinity;         // of the likeliest model
   bool is_settled = true;        // it would hardly move a model fitted under the one before
   std::vector<Index> unchecked;  // readings in use that the others cannot bear out
+  std::vector<StandIn> stand_ins;
 };
 
 /// Where in a descent the readings are judged.
@@ -54,6 +64,8 @@ class NoiseModel {
   void fit_scales(Hearing& hearing) const;
   /// Finds the confidence for those scales. False if the same readings stay in use.
   bool find_blunders(Hearing& hearing, const Mask& barred) const;
+  std::vector<StandIn> stand_ins_of(const Hearing& hearing,
+                                    const MisfitEvaluation& evaluation) const;
   Judgement conclusion_of(Hearing& hearing, const Judgement& before, bool raises_errors) const;
 
   const Misfit& misfit_;

@@ -27,7 +27,8 @@ class PlotAxes {
   std::string name(int axis) const {
     const Index user = user_axis(axis);
     return user >= 0       ? std::string(1, "xyz"[user])
-           : site_.profile ? "Distance along the line"
+           : site_.profile ? std::format("Distance along the line, {} to {}",
+                                         site_.compass_points()[0], site_.compass_points()[1])
            : axis == 0     ? "Along the survey"
                            : "Across the survey";
   }

@@ -42,6 +42,9 @@ nlohmann::json json_of(const DescentState& state) {
                       {"noise_misfit", judgement.noise_misfit},
                       {"is_settled", judgement.is_settled},
                       {"unchecked", judgement.unchecked}};
+  for (const auto& [reading, value, error, looseness] : judgement.stand_ins) {
+    json["stand_ins"].push_back({reading, value, error, looseness});
+  }
   if (judgement.error_parts) {
     json["error_parts"] = {judgement.error_parts->relative, judgement.error_parts->absolute};
   }
@@ -65,6 +68,9 @@ DescentState state_in(const nlohmann::json& json, int version) {
     judgement.noise_misfit = number_in(json.at("noise_misfit"));
     json.at("is_settled").get_to(judgement.is_settled);
     json.at("unchecked").get_to(judgement.unchecked);
+  }
+  for (const nlohmann::json& row : json.value("stand_ins", nlohmann::json::array())) {
+    judgement.stand_ins.push_back({row.at(0), row.at(1), row.at(2), row.at(3)});
   }
   if (json.contains("error_parts")) {
     judgement.error_parts = {json["error_parts"].at(0), json["error_parts"].at(1)};

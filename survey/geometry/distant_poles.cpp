@@ -170,10 +170,14 @@ void idealize_side_poles(Survey& survey, bool must_be_a_profile) {
         "A pole beside the line is too near to count as remote, so the ground is modelled in 3D, "
         "where one line shows a layer as a tube. "
         "Geometry/Type = profile would take it as remote.");
+    survey.doubts.push_back(survey.warnings.back());
     return;
   }
   survey.readings = std::move(readings);
   (matters ? survey.warnings : survey.notes).append_range(notes);
+  if (matters) {
+    survey.doubts.append_range(notes);
+  }
 }
 
 }  // namespace ohmlens

@@ -32,23 +32,18 @@ void take_electrodes(Site& site, const Survey& survey) {
 
 /// For a line on a map.
 std::string describe_ends(const Site& site, const Profile& profile) {
-  constexpr std::array points{"east", "north-east", "north", "north-west",
-                              "west", "south-west", "south", "south-east"};
   std::array ends{profile.line.front(), profile.line.back()};
-  Position direction = profile.direction;
   if (site.is_shown_reversed()) {
     std::swap(ends[0], ends[1]);
-    direction = -direction;
   }
-  const long eighths =
-      8 + std::lround(4 * std::atan2(direction.y(), direction.x()) / std::numbers::pi);
-  const auto describe = [&](int electrode, long turn) {
+  const auto [first, last] = site.compass_points();
+  const auto describe = [&](int electrode, const char* point) {
     const Position place = profile.to_user(profile.electrodes[electrode]);
-    return std::format("electrode {} in the {} (x = {:.2f}, y = {:.2f})", electrode + 1,
-                       points.at(turn % 8), place.x(), place.y());
+    return std::format("electrode {} in the {} (x = {:.2f}, y = {:.2f})", electrode + 1, point,
+                       place.x(), place.y());
   };
-  return std::format("The distance along the line runs from {} to {}.",
-                     describe(ends[0], eighths + 4), describe(ends[1], eighths));
+  return std::format("The distance along the line runs from {} to {}.", describe(ends[0], first),
+                     describe(ends[1], last));
 }
 
 /// Two shores at one level, with nothing higher between them.
@@ -311,6 +306,15 @@ Eigen::AlignedBox3d Site::bounds() const {
 
 bool Site::is_shown_reversed() const {
   return profile && axes(0, 0) != 1 && profile->line.front() > profile->line.back();
+}
+
+std::array<const char*, 2> Site::compass_points() const {
+  constexpr std::array points{"east", "north-east", "north", "north-west",
+                              "west", "south-west", "south", "south-east"};
+  const Position direction = (is_shown_reversed() ? -1 : 1) * axes.col(0);
+  const long eighths =
+      8 + std::lround(4 * std::atan2(direction.y(), direction.x()) / std::numbers::pi);
+  return {points.at((eighths + 4) % 8), points.at(eighths % 8)};
 }
 
 double Site::shown_distance(double in_mesh) const {

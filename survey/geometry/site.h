@@ -76,6 +76,8 @@ struct Site {
   double distance_in_mesh(double shown) const;
   /// Whether the shown distance runs against the mesh's.
   bool is_shown_reversed() const;
+  /// Where a profile's shown distance starts and ends, as in "north-west".
+  std::array<const char*, 2> compass_points() const;
   /// Of the spread.
   Eigen::AlignedBox3d bounds() const;
 };

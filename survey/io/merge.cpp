@@ -251,6 +251,8 @@ void orient_all(Survey& whole) {
         " It may as well be {} that is reversed, and the section with it. The first file sets the "
         "direction.",
         joined(others, " and "));
+    whole.doubts.emplace_back(
+        "The files disagree on the line's direction, so the section may be mirrored.");
   }
 }
 

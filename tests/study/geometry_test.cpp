@@ -180,6 +180,7 @@ TEST(ReversedCable, IsThatOfTheMinorityOrOfTheTimeStep) {
                 right.readings[i % right.readings.size()].electrodes.all());
     }
   }
+  EXPECT_THAT(merge({wrong, right}).doubts, Contains(HasSubstr("may be mirrored")));
   EXPECT_THAT(merge({wrong, right}).warnings, Contains(HasSubstr("first file sets the direction")));
 }
 

@@ -76,8 +76,22 @@ TEST(BadReadings, NamesItsCulpritsAndKeepsItsModel) {
     const Inversion inversion = inverted(bad.survey);
     EXPECT_TRUE(names_the_culprits(inversion, bad));
     EXPECT_TRUE(damage_to(inversion, clean).is_small());
-    EXPECT_EQ(inversion.verdict.grade, bad.electrode ? Grade::doubtful : Grade::good);
+    EXPECT_EQ(inversion.verdict.grade, Grade::good);
   }
+}
+
+TEST(BadReadings, LeaveNoSagWhereTheOthersPredictThem) {
+  const ExactLine line =
+      line_over({.first = 1000, .second = 10, .boundary = 1.1}, Array::wenner, 40, 3);
+  Survey survey = line.survey;
+  survey.readings[0].resistance *= 10;
+  const Inversion clean = inverted(line.survey);
+  const Inversion filled = inverted(survey);
+  EXPECT_EQ(filled.data.flaws[0], Flaw::outlier);
+  survey.readings[0].valid = false;
+  const Damage with_gap = damage_to(inverted(survey), clean);
+  EXPECT_GT(with_gap.largest, std::log(2));
+  EXPECT_LT(damage_to(filled, clean).largest, std::log(2)) << with_gap.largest;
 }
 
 TEST(BadReadings, ATenthOfThemDoNotPassForNoise) {
@@ -282,10 +296,24 @@ TEST_F(Verdicts, CountLostReadingsButNotThoseThatTheUserLeftOut) {
   }
 }
 
+TEST_F(Verdicts, ExcuseOneSuspectElectrodeIfTheOthersFillItsGap) {
+  for (Index i = 0; i < count; ++i) {
+    if (std::ranges::contains(survey->readings[i].electrodes.all(), 20)) {
+      fit.data.flaws[i] = Flaw::outlier;
+    }
+  }
+  findings.widest_gap = 1;
+  EXPECT_EQ(grade(), Grade::good);
+  findings.widest_gap = 8;
+  EXPECT_THAT(verdict_of(fit, findings).reasons, Contains(HasSubstr("suspect electrode 21;")));
+}
+
 TEST_F(Verdicts, DoubtAnUnfinishedFitTooSmallErrorsAndUncheckedReadings) {
   findings = {.status = Status::budget};
   EXPECT_EQ(grade(), Grade::doubtful);
   findings = {.target_chi2 = 0.25};
+  EXPECT_EQ(grade(), Grade::doubtful);
+  findings = {.target_chi2 = 4, .has_given_weight = true};
   EXPECT_EQ(grade(), Grade::doubtful);
   findings = {.unchecked = {6}};
   EXPECT_THAT(verdict_of(fit, findings).reasons, Contains(HasSubstr("bear out: 7.")));
