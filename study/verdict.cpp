@@ -130,8 +130,6 @@ Verdict verdict_of(const Prediction& fit, const FitFindings& findings) {
     verdict.add(Grade::doubtful, "At the given weight, the model fits much of the noise.");
   }
   add_losses(verdict, fit, findings.widest_gap);
-  if (getenv("GAP"))
-    verdict.reasons.push_back(std::format("gap {:.1f}", findings.widest_gap));
   add_unchecked(verdict, *fit.survey, findings.unchecked);
   return verdict;
 }

@@ -15,8 +15,8 @@ namespace {
 constexpr double judged_ratio = 10;  // below it, one judgement of the readings sees the end
 constexpr double near_ratio = 3;     // below it, chi2 and the misfit keep their proportion
 
-constexpr int max_open_steps = 6;    // after them, a reading comes back only if the model fits it
-constexpr int first_late_step = 11;  // from it on, a descent that swings to and fro is ended
+constexpr int max_open_steps = 6;   // after them, a reading comes back only if the model fits it
+constexpr int first_late_step = 9;  // from it on, a descent that swings to and fro is ended
 constexpr int max_slow_steps = 3;
 constexpr double least_gain = 0.02;  // of a step that counts as progress
 

@@ -224,8 +224,10 @@ Judgement NoiseModel::judge(MisfitEvaluation& evaluation, const Prior& prior,
   DataSpace space = occasion.is_far || !misfit_.has_jacobian()
                         ? data_space_of(evaluation, prior, departure, 0, {})
                         : space_at(evaluation, prior, departure);
-  const bool sees_the_noise =
-      occasion.raises_errors || holds_the_fit(space.rank(), electrodes_, trust_.size());
+  const bool are_raised =
+      2 * (full.errors.array() > data_.errors.array()).count() > misfit_.n_used();
+  const bool sees_the_noise = occasion.raises_errors || are_raised ||
+                              holds_the_fit(space.rank(), electrodes_, trust_.size());
   Hearing hearing{std::move(space),
                   full.errors,
                   trust_.sum() * evaluation.merged_scatter(),
