@@ -156,8 +156,12 @@ class Descent : DescentState {
     if (judgement.is_settled && options_.weight && at_noise_level && n_steps > 0) {
       return Outcome{Status::converged, "the model has settled at the given weight"};
     }
+    // Estimated errors may be a little too large, so their tolerance is spent.
+    const bool could_come_closer =
+        judgement.error_parts && iterations > 0 && n_steps == 0 && !at_noise_level && !is_late() &&
+        chi2_ > (stopping_.aim + stopping_.tolerance) * stopping_.target_chi2;
     if (auto outcome = convergence(chi2_, stopping_, state);
-        outcome && judgement.is_settled && !options_.weight) {
+        outcome && judgement.is_settled && !options_.weight && !could_come_closer) {
       return outcome;
     }
     return n_steps >= (at_noise_level ? 2 : max_slow_steps) ? std::optional(stalled())
@@ -182,8 +186,10 @@ class Descent : DescentState {
 
   void judge(const Occasion& occasion) {
     const Vector errors = noise_.errors_under(judgement);
-    const bool was_near = is_near();
     judgement = noise_.judge(*current_, prior_, x - start_, judgement, occasion);
+    // Errors that are estimated farther off hold some of the linearization's too.
+    const bool was_near =
+        judgement.error_parts ? chi2_ <= near_ratio * stopping_.target_chi2 : is_near();
     are_all_sound = was_near && judgement.is_settled && judgement.unchecked.empty() &&
                     (judgement.confidence.array() >= least_confidence).count() == misfit_.n_used();
     weigh();

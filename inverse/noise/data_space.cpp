@@ -15,6 +15,26 @@ namespace {
 
 constexpr Index rows_per_task = 256;
 
+/// Random ones, and the worst readings by themselves, which could otherwise never be explained.
+Matrix mixtures_for(const Vector& residuals, Index rank) {
+  constexpr Index max_single = 32;
+  constexpr double large_residual = 3;
+  const Index count = residuals.size();
+  const Index n_single = std::min(max_single, (residuals.array().abs() > large_residual).count());
+  if (rank + n_single >= count) {
+    return Matrix::Identity(count, count);
+  }
+  std::vector<int> worst = first_numbers(count);
+  std::ranges::stable_sort(worst, std::greater(), [&](int i) { return std::abs(residuals[i]); });
+  Random random;
+  Matrix mixtures = Matrix::Zero(count, rank + n_single);
+  mixtures.leftCols(rank).reshaped() = sign_vector(count * rank, random);
+  for (Index i = 0; i < n_single; ++i) {
+    mixtures(worst[i], rank + i) = std::sqrt(count);
+  }
+  return mixtures;
+}
+
 }  // namespace
 
 Matrix DataSpace::normal_matrix(const Vector& precisions) const {
@@ -46,11 +66,8 @@ DataSpace data_space_of(MisfitEvaluation& misfit, const Prior& prior, const Vect
   if (rank == 0) {
     return {Matrix(n_readings, 0), -unit * residuals};
   }
-  Random random;
-  const Matrix mixtures =
-      rank == n_readings
-          ? Matrix(Matrix::Identity(rank, rank))
-          : Matrix(sign_vector(n_readings * rank, random).reshaped(n_readings, rank));
+  const Matrix mixtures = mixtures_for(unit * residuals, rank);
+  rank = mixtures.cols();
   // The directions are V = R^-1 J' mixtures. The rows hold J V, and last the departure's V'R x.
   Matrix rows(n_readings + 1, rank);
   for (Index first = 0; first < rank; first += block) {

@@ -20,6 +20,7 @@ struct DataSpace {
 /// Of a misfit with full confidence in its readings, at a `departure` from the prior's reference.
 /// The model may follow the columns of `trends`, and move in the `rank` directions that the
 /// readings sense best, as Nystrom's method finds them. With one for each reading that is exact.
+/// The worst readings get a further one each.
 DataSpace data_space_of(MisfitEvaluation& misfit, const Prior& prior, const Vector& departure,
                         Index rank, const SparseMatrix& trends);
 

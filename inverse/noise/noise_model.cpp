@@ -116,8 +116,7 @@ DataSpace NoiseModel::space_at(MisfitEvaluation& evaluation, const Prior& prior,
   const Index wanted = std::min(directions_per_electrode * std::ssize(electrodes_), trust_.size());
   const Index affordable = max_products / ((trust_.size() + of_prior) * departure.size());
   const Index rank = std::min(wanted, std::max(least_directions, affordable));
-  const std::unique_ptr<Prior> local =
-      holds_the_fit(rank, electrodes_, trust_.size()) ? prior.localized_at(departure) : nullptr;
+  const std::unique_ptr<Prior> local = prior.localized_at(departure);
   return data_space_of(evaluation, local ? *local : prior, departure, rank, options_.trends);
 }
 

@@ -28,10 +28,11 @@ double uniform_change(const CorrectedStep& step, double target_chi2) {
     }
   }
   const double change = median(logs);
-  std::vector<double> misses;
-  std::vector<double> in_errors;
+  std::vector<double> misses(logs.size());
+  std::vector<double> in_errors(logs.size());
   for (std::size_t i = 0; i < logs.size(); ++i) {
-    in_errors.push_back(misses.emplace_back(std::abs(logs[i] - change)) / errors[i]);
+    misses[i] = std::abs(logs[i] - change);
+    in_errors[i] = misses[i] / errors[i];
   }
   // That of a median is sqrt(pi / 2) times that of a mean.
   const double standard_error = deviation_over_median * median(misses) *

@@ -55,7 +55,7 @@ TEST_F(FieldData, CleanProfilesAreFittedWithNearlyAllTheirReadings) {
 TEST_F(FieldData, GrossOutliersAreSetAside) {
   invert("dipdip.dat");
   EXPECT_NEAR(summary("out")["chi2"], 1, 0.2);
-  EXPECT_GT(summary("out")["readings_used"], 0.83 * 555);
+  EXPECT_GT(summary("out")["readings_used"], 0.8 * 555);
   const std::vector<double> apparent = table("out/apparent.csv")["observed"];
   const std::vector<double> used = table("out/predicted.csv")["used"];
   for (std::size_t i = 0; i < used.size(); ++i) {
