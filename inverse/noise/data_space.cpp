@@ -19,13 +19,16 @@ constexpr Index rows_per_task = 256;
 Matrix mixtures_for(const Vector& residuals, Index rank) {
   constexpr Index max_single = 32;
   constexpr double large_residual = 3;
+  constexpr double max_residual = 50;  // beyond it, no linear step would reach the reading
+  const Eigen::ArrayXd sizes =
+      (residuals.array().abs() < max_residual).select(residuals.array().abs(), 0);
   const Index count = residuals.size();
-  const Index n_single = std::min(max_single, (residuals.array().abs() > large_residual).count());
+  const Index n_single = std::min(max_single, (sizes > large_residual).count());
   if (rank + n_single >= count) {
     return Matrix::Identity(count, count);
   }
   std::vector<int> worst = first_numbers(count);
-  std::ranges::stable_sort(worst, std::greater(), [&](int i) { return std::abs(residuals[i]); });
+  std::ranges::stable_sort(worst, std::greater(), [&](int i) { return sizes[i]; });
   Random random;
   Matrix mixtures = Matrix::Zero(count, rank + n_single);
   mixtures.leftCols(rank).reshaped() = sign_vector(count * rank, random);
