@@ -150,7 +150,8 @@ Inversion run_inversion(const Problem& problem, const InversionOptions& options,
   result.verdict =
       result.steps.empty() ? fitter.verdict_on(solution) : verdict_on_all(result.steps);
   // Uniform ground would not fit under a wrong geometry.
-  if (parts.site && (result.iterations > 0 || result.is_series)) {
+  const Vector& conductivity = result.model.conductivity;
+  if (parts.site && conductivity.minCoeff() < conductivity.maxCoeff()) {
     for (const auto& doubts : {result.survey->doubts, parts.site->warnings}) {
       for (const std::string& doubt : doubts) {
         result.verdict.add(Grade::doubtful, doubt);

@@ -24,6 +24,7 @@ struct Screening {
     list.number("Data/Relative error", relative_error, 0, 1,
                 "A fraction that replaces all other errors. With 0 they come from the file or from "
                 "its reciprocals, and else are 3%, plus 100 microvolts where the current is known. "
+                "gauss-newton estimates the last two anew from its residuals. "
                 "In a tank they are 1%, or 0.2% against a reference.");
     list.number(
         "Data/Absolute error", absolute_error, 0, 1e15, "auto",
