@@ -1,6 +1,6 @@
 ohmlens_layer(app
   PUBLIC ohmlens::output
-  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::nettle)
 target_compile_definitions(ohmlens_app PRIVATE OHMLENS_VERSION="${PROJECT_VERSION}")
 
 # Two programs that differ in where they seek the plug-ins: one runs from the build folder, and the

@@ -38,14 +38,24 @@ std::string range_text(double least, double most) {
   return "number from " + number_text(least) + " to " + number_text(most);
 }
 
-// A parameter file has no way to keep a # from starting a comment, and commas separate files.
-constexpr std::array escapes{std::pair("#", "%23"), std::pair(",", "%2C")};
+// In a parameter file these would start a comment, separate files, join or end lines, or be lost.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 9> escapes{
+    {{"#", "%23"},
+     {",", "%2C"},
+     {"\"", "%22"},
+     {"\\", "%5C"},
+     {"\t", "%09"},
+     {"\n", "%0A"},
+     {"\r", "%0D"},
+     {"\u00A0", "%C2%A0"},
+     {"%", "%25"}}};
 
 std::string escaped(std::string path) {
-  for (const auto& [mark, code] : escapes) {
+  boost::replace_all(path, "%", "%25");
+  for (const auto& [mark, code] : escapes | std::views::take(escapes.size() - 1)) {
     boost::replace_all(path, mark, code);
   }
-  return path;
+  return path == trimmed(path) ? path : '"' + path + '"';
 }
 
 bool is_there(const fs::path& path) {
@@ -58,8 +68,8 @@ std::string resolved(const fs::path& folder, const std::string& text) {
   if (path.size() > 1 && path.front() == '"' && path.back() == '"') {
     path = path.substr(1, path.size() - 2);
   }
-  for (const auto& [mark, code] : escapes) {
-    if (!is_there(folder / path)) {
+  if (!is_there(folder / path)) {
+    for (const auto& [mark, code] : escapes) {
       boost::replace_all(path, code, mark);
     }
   }

@@ -34,6 +34,19 @@ std::vector<std::string> words_of(std::string_view text) {
   return words;
 }
 
+std::optional<std::size_t> place_among(const std::vector<std::string>& names,
+                                       std::string_view name) {
+  for (const bool is_by_number : {false, true}) {
+    for (std::size_t place = 0; place < names.size(); ++place) {
+      if (lower_case(name) ==
+          (is_by_number ? std::to_string(place + 1) : lower_case(names[place]))) {
+        return place;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 std::vector<std::string> between_semicolons(std::string_view text) {
   std::vector<std::string> parts;
   for (const auto part : std::views::split(text, ';')) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <format>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -22,6 +23,10 @@ std::vector<std::string> between_semicolons(std::string_view text);
 
 /// The lower-case words of a setting, between blanks, commas or semicolons.
 std::vector<std::string> words_of(std::string_view text);
+
+/// Of the name, in any case, or else of the number that counts the names from 1.
+std::optional<std::size_t> place_among(const std::vector<std::string>& names,
+                                       std::string_view name);
 
 template <class Range>
 std::string joined(Range&& items, std::string_view separator) {

@@ -1,51 +1,84 @@
 #include "ohmlens/base/text_file.h"
 
 #include <boost/algorithm/string/replace.hpp>
+#include <iconv.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <charconv>
 #include <cstring>
 #include <format>
+#include <fstream>
+#include <sstream>
 #include <utility>
 
 #include "ohmlens/base/input_error.h"
 
 namespace ohmlens {
 
+namespace {
+
+constexpr std::size_t max_utf16_bytes = std::size_t{1} << 31;
+
+std::string from_utf16(std::string bytes, const std::filesystem::path& path) {
+  std::string text(2 * bytes.size(), '\0');
+  char* source = bytes.data();
+  char* target = text.data();
+  std::size_t n_left = bytes.size();
+  std::size_t room = text.size();
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  iconv(converter, &source, &n_left, &target, &room);
+  iconv_close(converter);
+  if (n_left > 0) {
+    throw InputError(path, "the file starts as UTF-16 text, but is damaged or cut short");
+  }
+  text.resize(text.size() - room);
+  return text;
+}
+
+}  // namespace
+
 TextFile::TextFile(const std::filesystem::path& path) : path_(path) {
   if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
     throw InputError(path, "this is a folder, not a file");
   }
-  stream_.open(path, std::ios::binary);
-  if (!stream_) {
+  stream_ = std::make_unique<std::ifstream>(path, std::ios::binary);
+  if (!*stream_) {
     throw InputError(path, std::format("cannot open the file: {}", std::strerror(errno)));
   }
   size_ = std::filesystem::is_regular_file(path) ? std::filesystem::file_size(path) : 0;
+  const int first = stream_->peek();  // FE and FF are no bytes of UTF-8
+  if ((first == 0xFE || first == 0xFF) && size_ < max_utf16_bytes) {
+    std::string bytes(std::istreambuf_iterator<char>(*stream_), {});
+    const bool has_mark = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
+    bytes = has_mark ? from_utf16(std::move(bytes), path) : std::move(bytes);
+    size_ = bytes.size();
+    stream_ = std::make_unique<std::istringstream>(std::move(bytes));
+  }
 }
 
 std::string TextFile::next_lines() {
   constexpr std::size_t piece = 1 << 20;
   const bool is_first = line_end_ == 0;
   std::string text = std::exchange(unfinished_line_, {});
-  while (stream_) {
+  while (*stream_) {
     const std::size_t start = text.size();
     text.resize(start + (size_ > 0 ? std::min(piece, size_ + 1) : piece));
-    text.resize(start + stream_.read(&text[start], text.size() - start).gcount());
+    text.resize(start + stream_->read(&text[start], text.size() - start).gcount());
     const std::string_view fresh = std::string_view(text).substr(start);
-    if (stream_.bad()) {
+    if (stream_->bad()) {
       throw InputError(path_, std::format("cannot read the file: {}", std::strerror(errno)));
     }
     if (fresh.find('\0') != std::string_view::npos) {
       throw InputError(path_,
-                       "the file is binary, compressed or UTF-16; save it as plain or UTF-8 text");
+                       "the file is binary, and of no known format; export it as plain text");
     }
     if (line_end_ == 0) {
-      line_end_ = fresh.find('\n') != std::string::npos                 ? '\n'
-                  : fresh.find('\r') < fresh.size() - (stream_ ? 1 : 0) ? '\r'
-                                                                        : 0;
+      line_end_ = fresh.find('\n') != std::string::npos                  ? '\n'
+                  : fresh.find('\r') < fresh.size() - (*stream_ ? 1 : 0) ? '\r'
+                                                                         : 0;
     }
-    if (const std::size_t last = fresh.rfind(line_end_); stream_ && last != std::string::npos) {
+    if (const std::size_t last = fresh.rfind(line_end_); *stream_ && last != std::string::npos) {
       unfinished_line_ = fresh.substr(last + 1);
       text.resize(start + last + 1);
       break;

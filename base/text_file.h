@@ -1,7 +1,8 @@
 #pragma once
 
 #include <filesystem>
-#include <fstream>
+#include <istream>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,7 +10,7 @@
 namespace ohmlens {
 
 /// Reads a text file in pieces. They have no byte-order mark and no no-break spaces, and every line
-/// ends in a line feed.
+/// ends in a line feed. UTF-16 with its mark becomes UTF-8.
 class TextFile {
  public:
   static constexpr std::size_t max_line_bytes = std::size_t{1} << 28;
@@ -23,7 +24,7 @@ class TextFile {
 
  private:
   std::filesystem::path path_;
-  std::ifstream stream_;
+  std::unique_ptr<std::istream> stream_;
   std::size_t size_ = 0;
   std::string unfinished_line_;
   char line_end_ = 0;

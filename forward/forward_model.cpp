@@ -5,6 +5,7 @@
 #include "ohmlens/forward/communicator.h"
 #include "ohmlens/forward/device_model.h"
 #include "ohmlens/forward/elements/patch_pattern.h"
+#include "ohmlens/forward/layers/layered_model.h"
 #include "ohmlens/forward/linear/cholesky.h"
 #include "ohmlens/forward/linear/petsc_solver.h"
 
@@ -34,18 +35,30 @@ ForwardModel::ForwardModel(Discretization discretization, const SolverChoice& ch
                                                                                   : hypre);
 }
 
+ForwardModel::ForwardModel(std::shared_ptr<const LayeredModel> layers, const Communicator& ranks)
+    : layers_(std::move(layers)), ranks_(ranks), kind_(SolverKind::direct) {}
+
 ForwardModel ForwardModel::counted_apart() const {
   ForwardModel copy = *this;
   copy.counts_ = std::make_shared<SolveCounts>();
   return copy;
 }
 
-const Discretization& ForwardModel::discretization() const { return analysis_->discretization; }
+const Discretization& ForwardModel::discretization() const {
+  static const Discretization none{};
+  return analysis_ ? analysis_->discretization : none;
+}
 
-const DeviceModel* ForwardModel::on_device() const { return analysis_->on_device.get(); }
+Index ForwardModel::n_parameters() const {
+  return layers_ ? layers_->n_parameters() : discretization().n_parameters();
+}
+
+const DeviceModel* ForwardModel::on_device() const {
+  return analysis_ ? analysis_->on_device.get() : nullptr;
+}
 
 double ForwardModel::bytes_of(SolverKind kind) const {
-  if (on_device() != nullptr && kind == SolverKind::direct) {
+  if (layers_ || (on_device() != nullptr && kind == SolverKind::direct)) {
     return 0;
   }
   const Index n_wavenumbers = discretization().n_wavenumbers();

@@ -11,6 +11,7 @@
 namespace ohmlens {
 
 class DeviceModel;
+class LayeredModel;
 
 struct SolverChoice {
   /// If none: Cholesky where its factors fit, else MUMPS where they fit when shared, else hypre.
@@ -26,11 +27,17 @@ struct SolverChoice {
 class ForwardModel {
  public:
   explicit ForwardModel(Discretization discretization, const SolverChoice& choice = {});
+  /// Of level layers, which need no mesh and no solver.
+  explicit ForwardModel(std::shared_ptr<const LayeredModel> layers, const Communicator& ranks = {});
 
   /// The same with counts of its own, from zero.
   ForwardModel counted_apart() const;
 
+  /// Empty for layers.
   const Discretization& discretization() const;
+  /// Null unless it is of layers.
+  const LayeredModel* layers() const { return layers_.get(); }
+  Index n_parameters() const;
   const Communicator& ranks() const { return ranks_; }
   SolveCounts& counts() const { return *counts_; }
   Tally cost() const { return Tally::of(*counts_); }
@@ -51,6 +58,7 @@ class ForwardModel {
   double bytes_of(SolverKind kind) const;
 
   std::shared_ptr<const Analysis> analysis_;
+  std::shared_ptr<const LayeredModel> layers_;
   std::shared_ptr<SolveCounts> counts_ = std::make_shared<SolveCounts>();
   Communicator ranks_;
   SolverKind kind_;

@@ -1,9 +1,11 @@
 #include "ohmlens/forward/resources.h"
 
+#include <array>
+#include <cmath>
 #include <format>
 
 #include "ohmlens/base/input_error.h"
-#include "ohmlens/base/memory.h"
+#include "ohmlens/base/limits.h"
 #include "ohmlens/device/device.h"
 
 namespace ohmlens {
@@ -11,8 +13,10 @@ namespace {
 
 constexpr double usable_share = 0.85;    // of the machine's memory; the rest is the system's
 constexpr double bytes_per_cell = 3200;  // a tetrahedron, or a triangle with 10 wavenumbers
-constexpr double lasting_share = 0.6;    // of the peak while a mesh is discretized
-constexpr double solvers_share = 0.7;    // of what is left then; the rest is for the fields
+/// Of an inversion that saves what it can, in 2D and 3D. Only a refusal quotes it.
+constexpr std::array bytes_per_cell_of_a_run{16'000.0, 8'000.0};
+constexpr double lasting_share = 0.6;  // of the peak while a mesh is discretized
+constexpr double solvers_share = 0.7;  // of what is left then; the rest is for the fields
 
 }  // namespace
 
@@ -22,9 +26,10 @@ Resources::Resources(const SolverOptions& options, const Communicator& ranks, bo
       ranks_(ranks),
       has_users_mesh_(has_users_mesh),
       device_(device),
-      bytes_per_rank_(options.max_memory
-                          ? 1e9 * *options.max_memory
-                          : ranks.least(usable_share * memory_limit() / ranks.local_size())) {
+      bytes_per_rank_(ranks.least(std::min(
+          usable_share * own_memory_limit(),
+          options.max_memory ? 1e9 * *options.max_memory
+                             : usable_share * shared_memory_limit() / ranks.local_size()))) {
   if (device != DeviceKind::cpu && ranks.size() > 1) {
     throw InputError("a device other than cpu needs one MPI rank");
   }
@@ -35,13 +40,18 @@ Resources::Resources(const SolverOptions& options, const Communicator& ranks, bo
   device_of(device);  // so that a missing one shows before any work
 }
 
-void Resources::require_room(double bytes) const {
-  if (bytes > bytes_per_rank_) {
+void Resources::require_room(double bytes, double whole_run) const {
+  if (bytes > bytes_per_rank()) {
+    const bool is_users = options_.max_memory && 1e9 * *options_.max_memory <= bytes_per_rank_;
     throw InputError(std::format(
-        "this run needs about {:.2g} GB of memory{}, but {} is {:.2g} GB; raise Mesh/Cell size, "
+        "this run needs about {:.3g} GB of memory{}, but {} is {:.3g} GB; raise Mesh/Cell size, "
         "lower Mesh/Refinement or Mesh/Depth, split the survey, or {}",
-        1e-9 * bytes, ranks_.size() > 1 ? " on each rank" : "",
-        is_capped_by_user() ? "Solver/Max memory" : "the limit", 1e-9 * bytes_per_rank_,
+        1e-9 * (std::max(bytes, whole_run) + reserved_bytes_),
+        ranks_.size() > 1 ? " on each rank" : "",
+        is_users                         ? "Solver/Max memory"
+        : std::isfinite(address_limit()) ? "what ulimit leaves beside the libraries"
+                                         : "the limit",
+        1e-9 * bytes_per_rank_,
         options_.kind     ? "set Solver/Kind = auto"
         : has_users_mesh_ ? "coarsen Mesh/File"
                           : "allow more memory"));
@@ -53,7 +63,9 @@ ForwardModel Resources::forward_model(const Mesh& forward_mesh,
                                       Remarks& remarks) const {
   const double n_cells = forward_mesh.n_cells();
   const double set_up = program_bytes + bytes_per_cell * n_cells;
-  require_room(set_up);
+  const double whole_run =
+      program_bytes + bytes_per_cell_of_a_run[forward_mesh.dimension - 2] * n_cells;
+  require_room(set_up, whole_run);
   if (ranks_.any(ranks_.least(n_cells) != n_cells)) {
     throw InputError(
         "the ranks have made different meshes; give them all the same files and program");
@@ -70,7 +82,7 @@ ForwardModel Resources::forward_model(const Mesh& forward_mesh,
       ranks_.size() > 1              ? std::format(", on {} ranks", ranks_.size())
       : model.on_device() != nullptr ? ", on " + device_of(device_)->name()
                                      : ""));
-  require_room(lasting_share * set_up + model.solver_bytes());
+  require_room(lasting_share * set_up + model.solver_bytes(), whole_run);
   return model;
 }
 

@@ -33,11 +33,16 @@ class Resources {
 
   const Communicator& ranks() const { return ranks_; }
   DeviceKind device() const { return device_; }
-  double bytes_per_rank() const { return bytes_per_rank_; }
+  /// Less what is reserved.
+  double bytes_per_rank() const { return bytes_per_rank_ - reserved_bytes_; }
+  double reserved_bytes() const { return reserved_bytes_; }
+  /// For what a run keeps beside its fits, such as the models of a series.
+  void reserve(double bytes) { reserved_bytes_ += bytes; }
   bool is_capped_by_user() const { return options_.max_memory.has_value(); }
 
-  /// Throws an InputError that says what to change, if so many bytes would not fit on a rank.
-  void require_room(double bytes) const;
+  /// Throws an InputError that says what to change, if so many bytes would not fit on a rank beside
+  /// those reserved. It names the need of the `whole_run`, if that is more.
+  void require_room(double bytes, double whole_run = 0) const;
 
   /// With a solver that fits. Notes its size.
   ForwardModel forward_model(const Mesh& forward_mesh,
@@ -50,6 +55,7 @@ class Resources {
   bool has_users_mesh_;
   DeviceKind device_;
   double bytes_per_rank_;
+  double reserved_bytes_ = 0;
 };
 
 }  // namespace ohmlens

@@ -1,12 +1,19 @@
 #pragma once
 
 #include <functional>
+#include <map>
 
 #include "ohmlens/meshes/contacts.h"
 #include "ohmlens/meshes/locate.h"
 #include "ohmlens/meshes/parameter_layout.h"
 
 namespace ohmlens {
+
+/// The runs of a sounding's readings that have an unknown factor in common.
+struct Shifts {
+  std::map<std::vector<int>, int> segment_of;  // by the electrodes M and N, rising; -1 for none
+  std::vector<double> half_lengths;            // the longest MN/2 of each segment
+};
 
 /// Everything geometric that a forward model needs.
 struct Domain {
@@ -30,9 +37,12 @@ struct Domain {
   std::vector<int> regions;
   /// Instead of points, for the complete electrode model. Each adds a parameter after the cells'.
   Contacts contacts;
+  /// Over layers; these parameters take the place of the contacts.
+  Shifts shifts;
 
   ParameterLayout layout() const {
-    return {n_model_cells, parameter_mesh.n_cells(), contacts.size()};
+    return {n_model_cells, parameter_mesh.n_cells(),
+            contacts.size() + std::ssize(shifts.half_lengths)};
   }
   Mesh model_mesh() const { return submesh(parameter_mesh, first_numbers(n_model_cells)); }
 };

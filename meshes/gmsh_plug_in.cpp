@@ -3,9 +3,11 @@
 #include <clocale>
 #include <cstdio>
 #include <format>
+#include <fstream>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <ranges>
 #include <set>
 #include <unordered_map>
 
@@ -58,14 +60,67 @@ struct GmshNodes {
   std::vector<double> coordinates;
 };
 
-MeshFile cells_of_model(int dimension) {
-  MeshFile file{{dimension, dimension + 1}};
+std::pair<int, int> nodes_and_corners(int type) {
+  std::string name;
+  std::vector<double> local;
+  int ignored = 0;
+  std::pair counts(0, 0);
+  model::mesh::getElementProperties(type, name, ignored, ignored, counts.first, local,
+                                    counts.second);
+  return counts;
+}
+
+using GroupOfElement = std::unordered_map<std::size_t, int>;
+
+/// Format 2.2 tags each element, but Gmsh keeps only the tags of whole entities. Empty for 4.1.
+GroupOfElement groups_of_elements(const std::string& file) {
+  std::ifstream stream(file, std::ios::binary);
+  std::string line;
+  double version = 0;
+  bool is_binary = false;
+  stream >> line >> version >> is_binary;
+  while (version < 3 && std::getline(stream, line) && !line.starts_with("$Elements")) {
+  }
+  std::size_t count = 0;
+  std::getline(stream >> count, line);
+  const auto next = [&] {
+    int value = 0;
+    is_binary ? stream.read(reinterpret_cast<char*>(&value), sizeof(value)) : stream >> value;
+    return value;
+  };
+  GroupOfElement groups;
+  // A text has the type and the count of tags in each row, and a binary file before each block.
+  for (std::size_t done = 0; version < 3 && done < count && stream;) {
+    const std::array head{next(), next(), next()};
+    const int n_nodes = nodes_and_corners(head[is_binary ? 0 : 1]).first;
+    for (int left = is_binary ? head[1] : 1; left > 0 && stream; --left, ++done) {
+      int& group = groups[is_binary ? next() : head[0]];
+      for (int field = 0; field < head[2] + n_nodes && stream; ++field) {
+        const int value = next();
+        group = field == 0 && head[2] > 0 ? value : group;
+      }
+    }
+  }
+  return groups;
+}
+
+/// The simplices of one dimension. Each is there once, with all its physical groups.
+struct TaggedCells {
+  Mesh mesh;
+  std::vector<std::set<int>> groups;
+};
+
+/// In format 2.2 the groups are those of the elements, which are written once for each of them.
+TaggedCells cells_of_model(int dimension, const GroupOfElement& group_of = {}) {
+  TaggedCells cells{{dimension, dimension + 1}};
+  Mesh& mesh = cells.mesh;
   const GmshNodes nodes;
   std::unordered_map<std::size_t, int> numbers;
   for (std::size_t i = 0; i < nodes.tags.size(); ++i) {
     numbers[nodes.tags[i]] = static_cast<int>(i);
-    file.mesh.vertices.push_back(nodes[i]);
+    mesh.vertices.push_back(nodes[i]);
   }
+  std::map<std::set<int>, std::pair<int, int>> simplices_of;  // an element's corners
   gmsh::vectorpair entities;
   model::getEntities(entities, dimension);
   for (const auto& [dim, entity] : entities) {
@@ -76,41 +131,61 @@ MeshFile cells_of_model(int dimension) {
     model::getPhysicalGroupsForEntity(dim, entity, physical_tags);
     model::mesh::getElements(types, elements, element_nodes, dim, entity);
     for (std::size_t kind = 0; kind < types.size(); ++kind) {
-      std::string name;
-      std::vector<double> local;
-      int ignored = 0;
-      int n_nodes = 0;
-      int n_corners = 0;
-      model::mesh::getElementProperties(types[kind], name, ignored, ignored, n_nodes, local,
-                                        n_corners);
+      const auto [n_nodes, n_corners] = nodes_and_corners(types[kind]);
       std::vector<int> corners(n_corners);
-      for (std::size_t first = 0; first < element_nodes[kind].size(); first += n_nodes) {
+      for (std::size_t element = 0; element < elements[kind].size(); ++element) {
         for (int corner = 0; corner < n_corners; ++corner) {
-          corners[corner] = numbers.at(element_nodes[kind][first + corner]);
+          corners[corner] = numbers.at(element_nodes[kind][element * n_nodes + corner]);
         }
-        if (dimension == 1) {
-          file.mesh.corners.insert(file.mesh.corners.end(), corners.begin(), corners.end());
-        } else {
-          append_simplices(file.mesh, corners);
+        const auto add = [&] {
+          const int first = mesh.n_cells();
+          dimension == 1 ? mesh.corners.append_range(corners) : append_simplices(mesh, corners);
+          cells.groups.resize(mesh.n_cells(), std::set(std::from_range, physical_tags));
+          return std::pair(first, mesh.n_cells());
+        };
+        if (group_of.empty()) {
+          add();
+          continue;
+        }
+        const auto [known, is_new] = simplices_of.try_emplace(std::set(std::from_range, corners));
+        physical_tags.clear();
+        known->second = is_new ? add() : known->second;
+        for (int cell = known->second.first; cell < known->second.second; ++cell) {
+          cells.groups[cell].insert(group_of.at(elements[kind][element]));
+          cells.groups[cell].erase(0);
         }
       }
     }
-    file.regions.resize(file.mesh.n_cells(), physical_tags.empty() ? 0 : physical_tags[0]);
   }
-  file.mesh = submesh(file.mesh, first_numbers(file.mesh.n_cells()));
+  mesh = submesh(mesh, first_numbers(mesh.n_cells()));
+  return cells;
+}
+
+/// A cell in several groups is of the smallest, since a larger one only gathers others.
+MeshFile with_regions(const TaggedCells& cells) {
+  std::map<int, int> sizes;
+  for (const int group : cells.groups | std::views::join) {
+    ++sizes[group];
+  }
+  MeshFile file{cells.mesh};
+  for (const std::set<int>& groups : cells.groups) {
+    file.regions.push_back(
+        groups.empty() ? 0 : std::ranges::min(groups, {}, [&](int group) { return sizes[group]; }));
+  }
   return file;
 }
 
-std::vector<FaceGroup> face_groups_of_model(int dimension) {
-  const MeshFile faces = cells_of_model(dimension);
+std::vector<FaceGroup> face_groups_of_model(int dimension, const GroupOfElement& group_of) {
+  const TaggedCells faces = cells_of_model(dimension, group_of);
   std::map<int, FaceGroup> by_tag;
   for (int face = 0; face < faces.mesh.n_cells(); ++face) {
-    std::vector<Position>& corners = by_tag[faces.regions[face]].faces.emplace_back();
-    for (const int vertex : faces.mesh.cell(face)) {
-      corners.push_back(faces.mesh.vertices[vertex]);
+    for (const int tag : faces.groups[face]) {
+      std::vector<Position>& corners = by_tag[tag].faces.emplace_back();
+      for (const int vertex : faces.mesh.cell(face)) {
+        corners.push_back(faces.mesh.vertices[vertex]);
+      }
     }
   }
-  by_tag.erase(0);
   std::vector<FaceGroup> groups;
   for (auto& [tag, group] : by_tag) {
     model::getPhysicalName(dimension, tag, group.name);
@@ -221,11 +296,12 @@ MeshFile read_file(const std::string& file) {
   MeshFile result;
   try {
     gmsh::merge(std::format("/proc/self/fd/{}", fileno(stream.get())));
-    result = cells_of_model(3);
+    const GroupOfElement group_of = groups_of_elements(file);
+    result = with_regions(cells_of_model(3, group_of));
     if (result.regions.empty()) {
-      result = cells_of_model(2);
+      result = with_regions(cells_of_model(2, group_of));
     }
-    result.face_groups = face_groups_of_model(result.mesh.dimension - 1);
+    result.face_groups = face_groups_of_model(result.mesh.dimension - 1, group_of);
   } catch (const std::bad_alloc&) {
     throw;
   } catch (...) {

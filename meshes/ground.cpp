@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "ohmlens/base/input_error.h"
+#include "ohmlens/meshes/layer_stack.h"
 #include "ohmlens/meshes/refinement.h"
 
 namespace ohmlens {
@@ -71,6 +73,19 @@ double Ground::conductivity_at(const Site& site, const Position& point) const {
 
 GroundModel mesh_ground(const Site& site, const Survey& survey, const MeshOptions& options,
                         const Ground& ground) {
+  if (site.is_layered()) {
+    const Domain domain = layered_domain(site, survey, options, ground.interface_depths);
+    const auto beside = [&](double distance) {
+      return at_cell_centres(domain.parameter_mesh, [&](const Position& point) {
+        return ground.conductivity_at(site, point + distance * Position(1, 0, 1));
+      });
+    };
+    if (!ground.bodies.empty() || beside(0) != beside(site.bounds().diagonal().norm())) {
+      throw InputError(
+          "over level layers the true model may vary only with z; set Geometry/Type = profile");
+    }
+    return {domain, beside(0)};
+  }
   GroundModel model = fill_domain(
       domain_of(site, survey, options,
                 ground.interface_depths.empty() ? infinity : ground.interface_depths[0]),

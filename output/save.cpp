@@ -1,6 +1,8 @@
 #include "ohmlens/output/save.h"
 
 #include <format>
+#include <ranges>
+#include <set>
 
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/base/parallel.h"
@@ -19,7 +21,7 @@
 namespace ohmlens {
 namespace {
 
-/// Gathers the files of one result, and makes them side by side.
+/// Gathers the files of one result, and makes them side by side. Only small ones stay in memory.
 class FileSet {
  public:
   explicit FileSet(const OutputOptions& options)
@@ -31,10 +33,21 @@ class FileSet {
     makers_.emplace_back(name, std::move(make));
   }
   void add(Files more) { files_.merge(more); }
+  void add_series(const Model& model, const std::vector<const Vector*>& conductivities,
+                  const std::string& name) {
+    for (const auto& [i, conductivity] : std::views::enumerate(conductivities)) {
+      add(std::format("{}.{}.vtu", name, i), [&model, conductivity, first = conductivities[0]] {
+        return series_vtu(model, *conductivity, *first);
+      });
+    }
+    files_[name + "s.pvd"] = series_pvd(name, conductivities.size());
+  }
 
   void add_pictures(std::vector<Picture> pictures) {
     pictures_ = std::move(pictures);
-    pictures_.resize(options_.writes_report ? pictures_.size() : 1);
+    std::erase_if(pictures_, [&](const Picture& picture) {
+      return !options_.writes_report && !picture.name.starts_with("model");
+    });
     for (const Picture& picture : pictures_) {
       add(picture.name + ".png", std::bind_front(picture.draw, Figure::Format::png));
       if (options_.writes_svg) {
@@ -65,21 +78,35 @@ class FileSet {
   }
 
   /// A result with pictures gets a report of them.
-  Files finish(nlohmann::ordered_json summary, const std::string& title = "",
-               const FitStopping& stopping = {}) {
-    std::vector<std::string> contents(makers_.size());
-    parallel_for(std::ssize(makers_), [&](Index i) { contents[i] = makers_[i].second(); });
-    for (std::size_t i = 0; i < makers_.size(); ++i) {
-      files_[makers_[i].first] = std::move(contents[i]);
+  void finish(const FileSink& sink, nlohmann::ordered_json summary, const std::string& title = "",
+              const FitStopping& stopping = {}) {
+    std::set names(std::from_range, makers_ | std::views::keys);
+    for (const Picture& picture : pictures_) {
+      files_[picture.name + ".png"];
     }
+    parallel_for(std::ssize(makers_), [&](Index i) {
+      const auto& [name, make] = makers_[i];
+      if (const auto kept = files_.find(name); kept != files_.end()) {
+        kept->second = make();
+      } else {
+        sink(name, make());
+      }
+    });
     if (options_.writes_report && !pictures_.empty()) {
       files_["report.html"] = report_html(title, summary, stopping, pictures_, files_);
     }
+    for (const auto& [name, contents] : files_) {
+      sink(*names.insert(name).first, contents);
+    }
     summary["wall_seconds"] = summary["wall_seconds"].get<double>() + clock_.seconds();
-    summary["files"] = files_ | std::views::keys | std::ranges::to<std::vector>();
-    files_["summary.json"] =
-        summary.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
-    return std::move(files_);
+    summary["inputs"] = nlohmann::ordered_json::array();
+    for (const auto& [path, absolute_path, sha256] : options_.inputs) {
+      summary["inputs"].push_back(
+          {{"path", path}, {"absolute_path", absolute_path}, {"sha256", sha256}});
+    }
+    summary["files"] = names;
+    sink(summary_file,
+         summary.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
   }
 
  private:
@@ -123,15 +150,32 @@ std::string comparison_png(const Training& training) {
 }
 
 void add_steps(FileSet& files, const Inversion& inversion) {
-  std::vector<Vector> conductivities;
+  std::vector<const Vector*> conductivities;
   for (const StepResult& step : inversion.steps) {
     if (!conductivities.empty() && !inversion.tank) {
       files.add(std::format("predicted.{}.csv", conductivities.size()),
                 [&step] { return predicted_csv(step); });
     }
-    conductivities.push_back(step.conductivity);
+    conductivities.push_back(&step.conductivity);
   }
-  files.add(model_series(inversion.model, conductivities, "step"));
+  files.add_series(inversion.model, conductivities, "step");
+}
+
+/// Those of a further site have its number in their names.
+void add_layers(FileSet& files, const Inversion& inversion) {
+  if (inversion.few_layers) {
+    files.add("layers.csv", [&few = *inversion.few_layers] { return layers_csv(few); });
+  }
+  for (const auto& [place, site] : std::views::enumerate(inversion.further_sites)) {
+    const auto name = [&](const char* stem) {
+      return std::format("{}.site{}.csv", stem, place + 2);
+    };
+    files.add(name("model"), [&site] { return model_csv(site.model); });
+    files.add(name("predicted"), [&site] { return predicted_csv(site); });
+    if (site.few_layers) {
+      files.add(name("layers"), [&few = *site.few_layers] { return layers_csv(few); });
+    }
+  }
 }
 
 void require_result(bool is_there) {
@@ -142,12 +186,13 @@ void require_result(bool is_there) {
 
 }  // namespace
 
-Files files_of(const Inversion& inversion, const OutputOptions& options) {
+void make_files(const Inversion& inversion, const OutputOptions& options, const FileSink& sink) {
   require_result(inversion.survey != nullptr);
   FileSet files(options);
   files.add_pictures(pictures_of(inversion, title_of(inversion)));
   files.add_model_and_readings(inversion);
   files.add("history.csv", [&] { return history_csv(inversion); });
+  add_layers(files, inversion);
   if (inversion.is_comparison && !inversion.is_series) {
     files.add("convergence.png", [&] { return comparison_png(inversion); });
   }
@@ -155,7 +200,11 @@ Files files_of(const Inversion& inversion, const OutputOptions& options) {
     add_steps(files, inversion);
   }
   if (!inversion.iterated_conductivities.empty()) {
-    files.add(model_series(inversion.model, inversion.iterated_conductivities, "iteration"));
+    files.add_series(
+        inversion.model,
+        {std::from_range, inversion.iterated_conductivities |
+                              std::views::transform([](const Vector& each) { return &each; })},
+        "iteration");
   }
   if (options.segmentation > 0) {
     files.add("segmentation.csv",
@@ -166,10 +215,10 @@ Files files_of(const Inversion& inversion, const OutputOptions& options) {
       return predicted_csv(rows);
     });
   }
-  return files.finish(summary_of(inversion), title_of(inversion), inversion.stopping);
+  files.finish(sink, summary_of(inversion), title_of(inversion), inversion.stopping);
 }
 
-Files files_of(const Simulation& simulation, const OutputOptions& options) {
+void make_files(const Simulation& simulation, const OutputOptions& options, const FileSink& sink) {
   require_result(simulation.survey != nullptr);
   FileSet files(options);
   files.add_pictures(pictures_of(simulation, title_of(simulation)));
@@ -190,16 +239,16 @@ Files files_of(const Simulation& simulation, const OutputOptions& options) {
     files.add(std::string("simulated.ohm") + electrodes_suffix,
               [&] { return format_electrodes(*simulation.survey, false); });
   }
-  return files.finish(summary_of(simulation), title_of(simulation));
+  files.finish(sink, summary_of(simulation), title_of(simulation));
 }
 
-Files files_of(const Training& training, const OutputOptions& options) {
+void make_files(const Training& training, const OutputOptions& options, const FileSink& sink) {
   require_result(!training.runs.empty());
   FileSet files(options);
   files.add("convergence.png", [&] { return comparison_png(training); });
   files.add("weights.csv", [&] { return weights_csv(training); });
   files.add("history.csv", [&] { return history_csv(training); });
-  return files.finish(summary_of(training));
+  files.finish(sink, summary_of(training));
 }
 
 }  // namespace ohmlens

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <mutex>
 
 #include "ohmlens/output/files/result_folder.h"
 #include "ohmlens/study/inversion.h"
@@ -18,6 +19,7 @@ struct OutputOptions {
   int n_pieces = 1;         // of model.pvtu, which is written for several
   double voltage_unit = 1;  // of simulated.txt, in V
   Files further_files;      // that belong to the result
+  std::vector<InputFile> inputs;
 
   void declare(OptionList& list) {
     list.flag("Output/Report", writes_report,
@@ -31,16 +33,30 @@ struct OutputOptions {
   }
 };
 
-/// All files of a result, with summary.json.
-Files files_of(const Inversion& inversion, const OutputOptions& options = {});
-Files files_of(const Simulation& simulation, const OutputOptions& options = {});
-Files files_of(const Training& training, const OutputOptions& options = {});
+/// All files of a result, each as it is made, and summary.json last.
+void make_files(const Inversion& inversion, const OutputOptions& options, const FileSink& sink);
+void make_files(const Simulation& simulation, const OutputOptions& options, const FileSink& sink);
+void make_files(const Training& training, const OutputOptions& options, const FileSink& sink);
+
+/// The same in memory.
+template <class AnyResult>
+Files files_of(const AnyResult& result, const OutputOptions& options = {}) {
+  Files files;
+  std::mutex mutex;
+  make_files(result, options, [&](const std::string& name, const std::string& contents) {
+    const std::scoped_lock lock(mutex);
+    files[name] = contents;
+  });
+  return files;
+}
 
 /// Writes them into a folder, whole or not at all.
 template <class AnyResult>
 void save(const AnyResult& result, const std::filesystem::path& folder,
           const OutputOptions& options = {}) {
-  ResultFolder(folder, options.overwrite, false).write(files_of(result, options));
+  ResultFolder(folder, options.overwrite, false).write([&](const FileSink& sink) {
+    make_files(result, options, sink);
+  });
 }
 
 }  // namespace ohmlens

@@ -5,12 +5,14 @@
 
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/base/statistics.h"
+#include "ohmlens/forward/layers/layered_model.h"
 #include "ohmlens/forward/simulate.h"
 #include "ohmlens/forward/site_forward.h"
 #include "ohmlens/inverse/data/synthetic.h"
 #include "ohmlens/meshes/expression.h"
 #include "ohmlens/meshes/tank_domain.h"
 #include "ohmlens/survey/geometry/distant_poles.h"
+#include "ohmlens/survey/spectra.h"
 
 namespace ohmlens {
 namespace {
@@ -35,9 +37,11 @@ Vector with_contacts(const Domain& domain, const Vector& cells, const NumberList
 
 }  // namespace
 
-Site settled_site(Survey& survey, const GeometryOptions& geometry, Remarks& remarks) {
+Site settled_site(Survey& survey, const ProblemOptions& options, Remarks& remarks) {
+  const GeometryOptions& geometry = options.geometry;
   require_consistent(survey);
   require_positions(survey);
+  select_frequency(survey, options.data.frequency);
   if (geometry.allows_profile()) {
     idealize_side_poles(survey, geometry.shape.has_value());
   }
@@ -51,6 +55,10 @@ Site settled_site(Survey& survey, const GeometryOptions& geometry, Remarks& rema
 
 ForwardModel ground_model(SetUp& set_up, const Domain& domain, const Site& site,
                           const Survey& survey) {
+  if (site.is_layered()) {
+    return ForwardModel(std::make_shared<LayeredModel>(domain, site, protocol_of(survey)),
+                        set_up.resources.ranks());
+  }
   return set_up.resources.forward_model(
       domain.forward_mesh, [&] { return discretize_site(domain, site, survey); }, set_up.remarks);
 }

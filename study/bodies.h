@@ -7,7 +7,7 @@ namespace ohmlens {
 // The ground or tank of a set-up, and its readings over the true model.
 
 /// Settles where the survey's electrodes are, and passes on what was assumed about them.
-Site settled_site(Survey& survey, const GeometryOptions& geometry, Remarks& remarks);
+Site settled_site(Survey& survey, const ProblemOptions& options, Remarks& remarks);
 
 ForwardModel ground_model(SetUp& set_up, const Domain& domain, const Site& site,
                           const Survey& survey);

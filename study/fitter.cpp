@@ -46,6 +46,13 @@ Fitter::Fitter(const Problem& problem, const InversionOptions& inversion_options
   result.is_comparison = count_methods(options.method) > 1;
   result.is_series = !parts.series.steps.empty();
   result.seed = context.seed;
+  if (resumption.from) {  // a fit that ran out of iterations may now have more
+    const std::vector<FinishedFit>& steps = resumption.from->steps;
+    to_recall_ = {steps.begin(), std::ranges::find_if(steps, [&](const FinishedFit& step) {
+                    return step.fit.outcome.status == Status::budget &&
+                           step.fit.iterations < options.method.stopping.max_iterations;
+                  })};
+  }
 }
 
 Vector Fitter::conductivity_at(const Vector& x) const {
@@ -84,10 +91,70 @@ void Fitter::note_errors(const Solution& solution) {
 
 void Fitter::mark_start() const {
   // All ranks have read any earlier checkpoint by the time that they answer.
-  if (!forward.ranks().any(resumption_.from.has_value()) && forward.ranks().rank() == 0 &&
-      resumption_.keep) {
-    resumption_.keep({});
+  if (forward.ranks().any(true) && forward.ranks().rank() == 0 && resumption_.keep) {
+    Checkpoint start = resumption_.from.value_or(Checkpoint());
+    start.steps.resize(to_recall_.size());
+    resumption_.keep(start);
   }
+}
+
+FinishedFit Fitter::recall(const Misfit& misfit, int time_step) {
+  FinishedFit step = to_recall_.front();
+  to_recall_ = to_recall_.subspan(1);
+  Fit& fit = step.fit;
+  const Index count = misfit.whole().observed.size();
+  const auto is_no_reading = [&](Index i) { return i < 0 || i >= count; };
+  if (fit.x.size() != prior.reference.size() || step.predicted.size() != count ||
+      (fit.errors.size() != count && (fit.errors.size() > 0 || fit.error_parts)) ||
+      step.best >= step.attempts.size() || std::ranges::any_of(fit.outliers, is_no_reading) ||
+      std::ranges::any_of(fit.unchecked, is_no_reading)) {
+    throw InputError("the checkpoint is of other data or another mesh");
+  }
+  for (Attempt& attempt : step.attempts) {
+    attempt.time_step = time_step;
+    recalled_cost = recalled_cost + (time_step > 0 ? attempt.cost - parts.cost : Tally());
+  }
+  if (to_recall_.empty()) {
+    remarks.note(time_step == 0 ? "Resumed after the reference."
+                                : std::format("Resumed after time step {}.", time_step));
+  }
+  if (time_step == std::ssize(parts.series.steps)) {  // the coverage needs its Jacobian
+    Vector confidence = (misfit.whole().weights.array() > 0).cast<double>();
+    confidence(fit.outliers).setZero();
+    fit.misfit = misfit.evaluate(fit.x, {confidence, fit.errors});
+    if (!fit.misfit) {
+      throw InputError("the checkpoint holds no valid model; start again with --overwrite");
+    }
+  }
+  return step;
+}
+
+FinishedFit Fitter::attempt_all(const std::vector<InversionMethod>& methods,
+                                const Readings& readings, std::optional<int> time_step,
+                                std::shared_ptr<MisfitEvaluation> at_first_guess) {
+  const Smoothness smoothness(prior.roughness);
+  FinishedFit all;
+  for (const InversionMethod& method : methods) {
+    Attempt& attempt = all.attempts.emplace_back(Attempt{
+        .method = method.label, .time_step = time_step, .name = readings.name, .cost = parts.cost});
+    Continuation continuation = time_step ? Continuation() : resume(attempt, readings);
+    continuation.take_evaluation = [&] { return std::move(at_first_guess); };
+    Fit fit = run(method, smoothness, std::move(continuation), attempt);
+    if (all.attempts.size() == 1 || is_better(attempt, all.attempts[all.best])) {
+      all.best = all.attempts.size() - 1;
+      all.fit = std::move(fit);
+    }
+    if (attempt.outcome.status == Status::interrupted) {
+      all.fit.outcome = attempt.outcome;
+      break;
+    }
+  }
+  all.predicted = all.fit.misfit->predicted();
+  if (time_step && all.fit.outcome.status != Status::interrupted && resumption_.keep_step &&
+      forward.ranks().rank() == 0) {
+    resumption_.keep_step(all);
+  }
+  return all;
 }
 
 Continuation Fitter::resume(Attempt& attempt, const Readings& readings) {
@@ -158,37 +225,22 @@ Solution Fitter::solve(Readings readings, const FitStopping& stopping, std::opti
   MethodOptions listed = options.method;
   listed.stopping = stopping;
   const std::vector<InversionMethod> methods = set_up_methods(problem, listed, remarks);
-  const Smoothness smoothness(prior.roughness);
   if (!time_step) {
     mark_start();
   }
-
-  std::optional<Attempt> leader;
-  for (const InversionMethod& method : methods) {
-    Attempt attempt{.method = method.label,
-                    .time_step = time_step,
-                    .name = best.readings.name,
-                    .cost = parts.cost};
-    Continuation continuation = time_step ? Continuation() : resume(attempt, best.readings);
-    continuation.take_evaluation = [&] { return std::move(at_first_guess); };
-    Fit fit = run(method, smoothness, std::move(continuation), attempt);
-    result.attempts.push_back(attempt);
-    if (!leader || is_better(attempt, *leader)) {
-      leader = attempt;
-      best.fit = std::move(fit);
-      best.misfit = method.misfit;
-      best.cost = attempt.cost;
-      best.method = attempt.method;
-      best.seconds = attempt.seconds;
-      best.weight = attempt.history.empty() ? missing : attempt.history.back().iteration.weight;
-    }
-    if (attempt.outcome.status == Status::interrupted) {
-      best.fit.outcome = attempt.outcome;
-      break;
-    }
-  }
+  FinishedFit all = time_step && !to_recall_.empty()
+                        ? recall(*methods[0].misfit, *time_step)
+                        : attempt_all(methods, best.readings, time_step, std::move(at_first_guess));
+  const Attempt& leader = all.attempts[all.best];
+  best.fit = std::move(all.fit);
+  best.misfit = methods.at(all.best).misfit;
+  best.predicted = std::move(all.predicted);
+  best.cost = leader.cost;
+  best.method = leader.method;
+  best.seconds = leader.seconds;
+  best.weight = leader.history.empty() ? missing : leader.history.back().iteration.weight;
+  result.attempts.append_range(all.attempts);
   adopt_findings(best.readings, best.fit, screened_flaws);
-  best.predicted = best.fit.misfit->predicted();
   return best;
 }
 

@@ -36,7 +36,7 @@ class Fitter {
   /// Of the model's cells.
   Vector conductivity_at(const Vector& x) const;
 
-  /// Tells the resumption that a run without steps to keep has begun.
+  /// Tells the resumption that the run has begun, and with what.
   void mark_start() const;
   /// `time_step` numbers a fit of a series. `at_first_guess` may save the first solves.
   Solution solve(Readings readings, const FitStopping& stopping, std::optional<int> time_step = {},
@@ -51,8 +51,15 @@ class Fitter {
   PriorModel prior;      // time steps change it
   Remarks remarks;
   Inversion result;
+  Tally recalled_cost;  // of the time steps that a checkpoint has saved
 
  private:
+  /// Tries each method. Its fit has its misfit.
+  FinishedFit attempt_all(const std::vector<InversionMethod>& methods, const Readings& readings,
+                          std::optional<int> time_step,
+                          std::shared_ptr<MisfitEvaluation> at_first_guess);
+  /// The checkpoint's next one, for a misfit of the same readings.
+  FinishedFit recall(const Misfit& misfit, int time_step);
   /// Fills in the attempt, whose cost so far is that of earlier work.
   Fit run(const InversionMethod& method, const Prior& smoothness, Continuation continuation,
           Attempt& attempt);
@@ -60,6 +67,7 @@ class Fitter {
 
   const Context& context_;
   const Resumption& resumption_;
+  std::span<const FinishedFit> to_recall_;
 };
 
 }  // namespace ohmlens

@@ -1,5 +1,6 @@
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/forward/site_forward.h"
+#include "ohmlens/meshes/layer_stack.h"
 #include "ohmlens/study/bodies.h"
 #include "ohmlens/study/geometry_evidence.h"
 #include "ohmlens/survey/geometry/geometric_factor.h"
@@ -54,7 +55,7 @@ bool has_y_but_no_z(const Survey& survey) {
 std::optional<Problem::Parts> parts_unless_denied(SetUp& set_up, Survey survey, bool is_series) {
   const ProblemOptions& options = set_up.options;
   Remarks& remarks = set_up.remarks;
-  Site site = settled_site(survey, options.geometry, remarks);
+  Site site = settled_site(survey, options, remarks);
   const bool is_in_doubt = site.may_be_a_map && survey.has_values();
   if (!survey.has_values()) {
     survey = simulated_values(set_up, survey, site);
@@ -64,7 +65,9 @@ std::optional<Problem::Parts> parts_unless_denied(SetUp& set_up, Survey survey, 
   const std::vector<Zone> zones = zones_of(options.prior, site, options.geometry.water_level);
   MeshOptions mesh = options.mesh;
   mesh.regions.append_range(boundaries_of(zones));
-  Domain domain = domain_of(site, survey, mesh);
+  Domain domain =
+      site.is_layered() ? layered_domain(site, survey, mesh) : domain_of(site, survey, mesh);
+  domain.shifts = site.is_layered() ? shifts_of(survey) : Shifts();
   std::optional<Vector> truth = last_true_conductivity(options.model, site, domain);
   const ForwardModel forward = ground_model(set_up, domain, site, survey);
 

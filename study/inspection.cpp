@@ -8,6 +8,7 @@
 #include "ohmlens/survey/geometry/geometric_factor.h"
 #include "ohmlens/survey/geometry/site_factors.h"
 #include "ohmlens/survey/quality/findings.h"
+#include "ohmlens/survey/spectra.h"
 
 namespace ohmlens {
 namespace {
@@ -19,8 +20,14 @@ NamedValues finite_ones(NamedValues values) {
   return values;
 }
 
-NamedValues first_reading(const Survey& survey, double site_factor) {
-  const Reading& first = survey.readings[0];
+/// A failed first row is passed over.
+NamedValues first_reading(const Survey& survey, const Vector& site_factors) {
+  const auto found = std::ranges::find_if(survey.readings, [](const Reading& reading) {
+    return std::isnormal(reading.resistance) || std::isnormal(reading.apparent_resistivity);
+  });
+  const Index row = found == survey.readings.end() ? 0 : found - survey.readings.begin();
+  const Reading& first = survey.readings[row];
+  const double site_factor = site_factors[row];
   const double factor = std::isnormal(first.geometric_factor) ? first.geometric_factor
                         : std::isinf(site_factor)             ? missing
                                                               : site_factor;
@@ -64,7 +71,20 @@ Inspection inspect(Survey survey, const ProblemOptions& options) {
     factors = half_space_factors(survey, site);
     adopt_factors(survey, site, factors);
   });
-  found.first_reading = first_reading(survey, factors[0]);
+  found.first_reading = first_reading(survey, factors);
+  found.columns = survey.columns;
+  found.sites = survey.sites;
+  found.frequencies = frequencies_of(survey);
+  if (const auto first = std::ranges::find_if(
+          survey.readings, [](const Reading& r) { return r.dispersion != nullptr; });
+      first != survey.readings.end()) {
+    for (const auto& [start, width, chargeability] : first->dispersion->decay) {
+      found.window_ends.push_back(start + width);
+    }
+  }
+  survey.notes.clear();
+  select_frequency(survey, options.data.frequency);
+  notes.append_range(survey.notes);
   if (survey.has(&Reading::polarization)) {
     found.polarization_unit = survey.polarization_unit;
   }

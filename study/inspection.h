@@ -16,6 +16,10 @@ struct Inspection {
   std::vector<std::pair<std::string, double>> first_reading;
   std::optional<std::string> polarization_unit;
   std::vector<std::string> notes;
+  std::vector<ColumnUse> columns;
+  std::vector<double> frequencies;  // Hz
+  std::vector<double> window_ends;  // of the first decay, in s
+  std::vector<std::string> sites;
 };
 
 Inspection inspect(Survey survey, const ProblemOptions& options = {});

@@ -1,6 +1,7 @@
 #include "ohmlens/study/inversion.h"
 
 #include <format>
+#include <ranges>
 
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/base/statistics.h"
@@ -35,8 +36,10 @@ void add_model(Fitter& fitter, const Problem& problem, const Solution& solution)
   model.coverage = coverage(*solution.misfit, fit, model.mesh, result.seed);
   result.coverage_solves = (fitter.forward.cost() - before).solves;
   model.coverage_threshold =
-      coverage_threshold(thickness_seen(fitter.parts, model.mesh), model.mesh.dimension,
-                         solution.readings.rows.n_used());
+      fitter.forward.layers() != nullptr
+          ? 0
+          : coverage_threshold(thickness_seen(fitter.parts, model.mesh), model.mesh.dimension,
+                               solution.readings.rows.n_used());
   if (result.steps.size() > 1) {
     model.fields["ratio"] = result.steps[0].conductivity.cwiseQuotient(model.conductivity);
   }
@@ -50,6 +53,20 @@ void add_model(Fitter& fitter, const Problem& problem, const Solution& solution)
     result.pairs = tank->pairs;
     result.tank = {tank->misfit, fitter.parts.domain.contacts.film_thickness() *
                                      layout.contacts(conductivity).cwiseInverse()};
+  }
+}
+
+void add_layers(Fitter& fitter, const Solution& solution) {
+  const Domain& domain = fitter.parts.domain;
+  const Vector shifts = domain.layout().contacts(fitter.result.parameters);
+  for (const auto& [shift, half_length] : std::views::zip(shifts, domain.shifts.half_lengths)) {
+    fitter.remarks.note(std::format(
+        "The overlaps show that the ground at the stakes shifts the readings from MN/2 = {:g} m "
+        "down, by {:+.0f}% against the longest MN. The model is without that shift.",
+        half_length, 100 * (shift - 1)));
+  }
+  if (!fitter.result.is_series) {
+    fitter.result.few_layers = fit_few_layers(fitter.problem_of(solution.readings), solution.fit);
   }
 }
 
@@ -139,6 +156,9 @@ Inversion run_inversion(const Problem& problem, const InversionOptions& options,
   result.method = solution.method;
   result.method_seconds = solution.seconds;
   if (result.outcome.status != Status::interrupted) {
+    if (fitter.forward.layers() != nullptr) {
+      add_layers(fitter, solution);
+    }
     add_polarization(fitter, solution, context);
     add_appraisal(fitter, solution);
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ohmlens/inverse/appraisal/appraisal.h"
+#include "ohmlens/inverse/methods/few_layers.h"
 #include "ohmlens/inverse/methods/polarization_fit.h"
 #include "ohmlens/study/history.h"
 #include "ohmlens/study/problem.h"
@@ -62,20 +63,40 @@ struct Inversion : Result {
   std::optional<TankFindings> tank;
   std::optional<PolarizationFit> ip;
   std::optional<Appraisal> appraisal;
+  std::optional<FewLayers> few_layers;  // beside the smooth ones of a layered model
+  /// The other soundings of its table, in the order of the survey's `sites`. The caller adds them.
+  std::vector<Inversion> further_sites;
+
+  /// Whether going on from its checkpoint would change nothing.
+  bool is_finished() const {
+    return outcome.status <= Status::stalled && !(ip && ip->outcome.status == Status::interrupted);
+  }
 };
 
-/// What a single fit by gauss-newton has reached. Other runs have no state, and start again.
+/// All that a series needs of the fit of its reference or of a time step.
+struct FinishedFit {
+  Fit fit;           // without its misfit
+  Vector predicted;  // of the fitted readings
+  std::vector<Attempt> attempts;
+  std::size_t best = 0;  // of those
+};
+
+/// What a single fit by gauss-newton has reached, or the fits that a series has finished. Any other
+/// fit starts again.
 struct Checkpoint {
   std::optional<DescentState> state;
   Tally cost;
   std::vector<HistoryRow> history;
+  std::vector<FinishedFit> steps;
 };
 
 /// Lets an inversion go on where another of the same problem and options was stopped.
 struct Resumption {
   std::optional<Checkpoint> from;
-  /// Called on rank 0 as a fresh run starts to fit, and after each step that has a state.
+  /// Called on rank 0 as a run starts to fit, and after each step that has a state.
   std::function<void(const Checkpoint&)> keep;
+  /// Called there after each fit of a series, which belongs at the end of the last one's `steps`.
+  std::function<void(const FinishedFit&)> keep_step;
 };
 
 /// Fits the problem's readings and then its time steps or IP values. A fit that misses its target

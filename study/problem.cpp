@@ -10,15 +10,32 @@
 namespace ohmlens {
 namespace {
 
+/// The readings, models and predictions of all time steps, which stay until they are written.
+double bytes_of_steps(const Problem::Parts& parts) {
+  constexpr double per_parameter = 32;
+  const double per_reading = parts.site ? 450 : 150;  // a survey's step has its own rows, twice
+  double bytes = 0;
+  for (const TimeStep& step : parts.series.steps) {
+    bytes += per_reading * static_cast<double>(step.readings.rows.values.size()) +
+             per_parameter * static_cast<double>(parts.domain.layout().size());
+  }
+  return bytes;
+}
+
 template <class Make>
-Problem::Parts made(const ProblemOptions& options, const Context& context, const Make& make) {
-  return with_set_up(options, context, [&](SetUp& set_up) {
-    Problem::Parts parts = make(set_up);
-    parts.cost = parts.forward.cost();
-    parts.seconds = set_up.clock.seconds();
-    parts.notes = set_up.remarks.kept();
-    return parts;
-  });
+Problem::Parts made(const ProblemOptions& options, const Context& context, const Make& make,
+                    bool has_mesh = true) {
+  return with_set_up(
+      options, context,
+      [&](SetUp& set_up) {
+        Problem::Parts parts = make(set_up);
+        parts.resources.reserve(bytes_of_steps(parts));
+        parts.cost = parts.forward.cost();
+        parts.seconds = set_up.clock.seconds();
+        parts.notes = set_up.remarks.kept();
+        return parts;
+      },
+      has_mesh);
 }
 
 /// Of all rows, where the fit merges repeats and reciprocals.
@@ -42,8 +59,7 @@ Linearized::Linearized(const ForwardModel& forward, Protocol protocol, const Vec
       response_(reciprocal_response(System(forward_, conductivity), *protocol_)) {}
 
 Vector Linearized::times(const Vector& change) {
-  require_length(change.size(), forward_.discretization().n_parameters(), "the change",
-                 "parameter");
+  require_length(change.size(), forward_.n_parameters(), "the change", "parameter");
   return response_->jacobian_times(change);
 }
 
@@ -60,9 +76,10 @@ Matrix Linearized::jacobian() {
 Problem::Problem(Parts parts) : parts_(std::make_shared<Parts>(std::move(parts))) {}
 
 Problem Problem::of_ground(Survey survey, const ProblemOptions& options, const Context& context) {
-  return Problem(made(options, context, [&](SetUp& set_up) {
-    return ground_parts(set_up, std::move(survey), false);
-  }));
+  const bool has_mesh = !options.geometry.is_layered_for(survey);
+  return Problem(made(
+      options, context,
+      [&](SetUp& set_up) { return ground_parts(set_up, std::move(survey), false); }, has_mesh));
 }
 
 Problem Problem::of_time_steps(Survey survey, const ProblemOptions& options,
@@ -70,9 +87,10 @@ Problem Problem::of_time_steps(Survey survey, const ProblemOptions& options,
   if (survey.parts.size() < 2) {
     throw InputError("a reference needs one or more later surveys");
   }
-  return Problem(made(options, context, [&](SetUp& set_up) {
-    return ground_parts(set_up, std::move(survey), true);
-  }));
+  const bool has_mesh = !options.geometry.is_layered_for(survey);
+  return Problem(made(
+      options, context,
+      [&](SetUp& set_up) { return ground_parts(set_up, std::move(survey), true); }, has_mesh));
 }
 
 Problem Problem::of_tank(Recording recording, std::optional<Recording> reference,

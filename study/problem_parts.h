@@ -42,13 +42,16 @@ struct SetUp {
   Stopwatch clock = {};
 };
 
-/// Checks the options, and calls work(set_up) on the context's threads while deal.II loads.
+/// Checks the options, and calls work(set_up) on the context's threads while deal.II loads, if it
+/// `has_mesh`.
 template <class Work>
-auto with_set_up(const ProblemOptions& options, const Context& context, const Work& work) {
+auto with_set_up(const ProblemOptions& options, const Context& context, const Work& work,
+                 bool has_mesh = true) {
   check_options(options);
   check_options(context);
   return on_threads(context.threads, [&] {
-    [[maybe_unused]] const std::future<void> loading = load_finite_elements();
+    [[maybe_unused]] const std::future<void> loading =
+        has_mesh ? load_finite_elements() : std::future<void>();
     SetUp set_up{
         options, static_cast<std::uint64_t>(context.seed),
         Resources(options.solver, context.ranks, options.mesh.file != nullptr, context.device),

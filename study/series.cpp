@@ -34,7 +34,7 @@ void record(Fitter& fitter, Solution& solution, double seconds) {
                    solution.fit.outcome,
                    solution.fit.iterations,
                    seconds,
-                   solution.fit.misfit ? fitter.verdict_on(solution) : Verdict()});
+                   solution.misfit ? fitter.verdict_on(solution) : Verdict()});
 }
 
 Solution nonlinear_step(Fitter& fitter, const Baseline& baseline, const CorrectedStep& step,
@@ -136,7 +136,7 @@ Solution solve_series(Fitter& fitter, const FitStopping& of_reference) {
                   : nonlinear_step(fitter, baseline, step, index + 1, std::move(last.fit));
     record(fitter, last, clock.seconds());
   }
-  last.cost = earlier + (fitter.forward.cost() - start);
+  last.cost = earlier + (fitter.forward.cost() - start) + fitter.recalled_cost;
   last.fit.outcome = outcome_of_all(fitter.result.steps, fitter.remarks);
   return last;
 }

@@ -27,26 +27,31 @@ void complete(Simulation& result, SetUp& set_up, const SyntheticReadings& readin
 }  // namespace
 
 Simulation simulate(Survey survey, const ProblemOptions& options, const Context& context) {
-  return with_set_up(options, context, [&](SetUp& set_up) {
-    warn_of_time_steps(set_up);
-    const GeometryOptions& geometry = options.geometry;
-    const Site site = settled_site(survey, geometry, set_up.remarks);
-    if (geometry.shape || (site.is_closed() && (geometry.surface || geometry.bottom))) {
-      set_up.remarks.warn(
-          "simulated.ohm cannot hold the Geometry section; repeat its settings to invert it.");
-    }
-    SyntheticSurvey synthetic = synthetic_survey(set_up, survey, site);
-    adopt_factors(survey, site, synthetic.geometric_factors);
+  const bool has_mesh = !options.geometry.is_layered_for(survey);
+  return with_set_up(
+      options, context,
+      [&](SetUp& set_up) {
+        warn_of_time_steps(set_up);
+        const GeometryOptions& geometry = options.geometry;
+        const Site site = settled_site(survey, options, set_up.remarks);
+        if (geometry.shape || site.is_layered() ||
+            (site.is_closed() && (geometry.surface || geometry.bottom))) {
+          set_up.remarks.warn(
+              "simulated.ohm cannot hold the Geometry section; repeat its settings to invert it.");
+        }
+        SyntheticSurvey synthetic = synthetic_survey(set_up, survey, site);
+        adopt_factors(survey, site, synthetic.geometric_factors);
 
-    Simulation result;
-    result.data = observations_of(survey.has_values() ? survey : synthetic.survey,
-                                  synthetic.geometric_factors, options.data);
-    result.survey = std::make_shared<Survey>(std::move(survey));
-    result.geometric_factors = synthetic.geometric_factors;
-    result.noisy_survey = std::move(synthetic.survey);
-    complete(result, set_up, synthetic, site);
-    return result;
-  });
+        Simulation result;
+        result.data = observations_of(survey.has_values() ? survey : synthetic.survey,
+                                      synthetic.geometric_factors, options.data);
+        result.survey = std::make_shared<Survey>(std::move(survey));
+        result.geometric_factors = synthetic.geometric_factors;
+        result.noisy_survey = std::move(synthetic.survey);
+        complete(result, set_up, synthetic, site);
+        return result;
+      },
+      has_mesh);
 }
 
 Simulation simulate(const Recording& recording, const ProblemOptions& options,

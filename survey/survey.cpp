@@ -105,7 +105,7 @@ void require_positions(const Survey& survey) {
   if (!survey.has_positions()) {
     throw InputError(survey.file,
                      "the file numbers its electrodes but has no positions; give a table of x, y "
-                     "and z with --electrodes");
+                     "and z with --electrodes, or for a straight line set Data/Spacing");
   }
 }
 

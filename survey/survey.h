@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,25 @@ struct Quadrupole {
   bool has_remote() const { return a == remote || b == remote || m == remote || n == remote; }
 };
 
+/// How a reading depends on time or on frequency.
+struct Dispersion {
+  struct Window {
+    double start;          // s after the current is switched off
+    double width;          // s
+    double chargeability;  // in the survey's unit
+  };
+  struct Harmonic {
+    double frequency;  // Hz
+    double resistance;
+    double phase;  // mrad
+    double scatter = missing;
+    double phase_error = missing;
+  };
+
+  std::vector<Window> decay;
+  std::vector<Harmonic> spectrum;  // in the file's order
+};
+
 /// One row of a file, as stored there. What the file lacks is NaN.
 struct Reading {
   Quadrupole electrodes;
@@ -41,10 +61,19 @@ struct Reading {
   int line = 0;
   short part = 0;  // of a merged survey
   bool valid = true;
+  std::shared_ptr<const Dispersion> dispersion;
 };
 
 /// How a file names an electrode: its string, or 0 without one, and its number.
 using Label = std::pair<int, int>;
+
+/// What a column of a file, or a run of them, was taken as.
+struct ColumnUse {
+  std::string name;
+  std::string meaning;  // empty if it is not used
+  std::string unit;
+  bool is_unit_assumed = false;
+};
 
 struct Survey {
   std::string file;
@@ -56,11 +85,14 @@ struct Survey {
   std::vector<bool> buried;
   bool numbers_electrodes = false;   // or else they are numbered in the order of their positions
   bool follows_tape = false;         // positions are distances along the ground, as on a cable
-  bool errors_lack_unit = false;     // in a table, so that they could be percentages
+  bool counts_from_zero = false;     // in the file, so that each label is one more than there
   std::vector<Position> topography;  // further points of the ground surface
   std::vector<Reading> readings;
-  std::string polarization_unit;      // empty if the file does not say
-  std::vector<std::string> parts;     // the files of a merged survey
+  std::string polarization_unit;     // empty if the file does not say
+  std::vector<std::string> parts;    // the files of a merged survey
+  std::vector<std::string> sources;  // all files that were read, side tables too
+  std::vector<std::string> sites;    // of a table of several soundings; this survey is the first
+  std::vector<ColumnUse> columns;
   std::vector<std::string> notes;     // what was assumed
   std::vector<std::string> warnings;  // what seems wrong with the file
   std::vector<std::string> doubts;    // those warnings under which a model may be wrong yet fit
@@ -69,10 +101,13 @@ struct Survey {
   bool has_values() const {
     return has(&Reading::resistance) || has(&Reading::apparent_resistivity);
   }
+  bool is_sounding() const { return format == "sounding"; }
   bool has_positions() const { return labels.empty(); }
   bool has_buried_electrodes() const;
   bool is_buried(int electrode) const { return !buried.empty() && buried[electrode]; }
   bool has_phases() const { return polarization_unit == "mrad"; }
+  /// As its IP values, which only the resistances make chargeabilities.
+  bool has_secondary_potentials() const { return polarization_unit == "V/A"; }
   const std::string& file_of(const Reading& reading) const {
     return parts.empty() ? file : parts[reading.part];
   }

@@ -7,7 +7,10 @@
 
 #include "ohmlens/app/commands/commands.h"
 #include "ohmlens/app/parameters/parameter_file.h"
+#include "ohmlens/app/parameters/scopes.h"
 #include "ohmlens/app/parameters/settings.h"
+#include "ohmlens/app/run/address_limit.h"
+#include "ohmlens/app/run/inputs.h"
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/base/parallel.h"
 #include "ohmlens/base/text.h"
@@ -69,12 +72,39 @@ void add_options(CLI::App& app, Arguments& arguments) {
   app.add_flag("--quiet", arguments.quiet, "Print only warnings and errors");
 }
 
+/// Those that the command line sets.
+std::vector<GivenKey> keys_in(const Arguments& arguments, bool fits) {
+  std::vector<GivenKey> keys;
+  for (const std::string& assignment : arguments.assignments) {
+    const std::string key = trimmed(assignment.substr(0, assignment.find('=')));
+    keys.push_back({key, key});
+  }
+  for (const auto& [key, spelling, is_given] :
+       {std::tuple("Output/Directory", "--output", !arguments.output_directory.empty()),
+        {"Data/Reference", "--reference", !arguments.reference.empty()},
+        {"Data/Electrodes", "--electrodes", !arguments.electrodes.empty()},
+        {"Data/Topography", "--topography", !arguments.topography.empty()},
+        {fits ? "Fit/Method" : "Inversion/Method", "--method", !arguments.method.empty()},
+        {"Device", "--device", !arguments.device.empty()},
+        {"Output/Overwrite", "--overwrite", arguments.overwrite},
+        {"Output/Resume", "--resume", arguments.resumes}}) {
+    if (is_given) {
+      keys.push_back({key, spelling});
+    }
+  }
+  return keys;
+}
+
 Settings settings_of(const std::string& command, const Arguments& arguments,
                      const std::string& run_file) {
   Settings settings;
   for (const std::string& file : {run_file, arguments.parameter_file}) {
     if (!file.empty()) {
-      read_parameter_file(file, settings.list(std::filesystem::path(file).parent_path()));
+      const std::filesystem::path folder = std::filesystem::path(file).parent_path();
+      read_parameter_file(file, settings.list(folder));
+      for (const std::string& warning : find_inputs_of_result(settings, folder)) {
+        settings.remarks.emplace_back(Level::warning, warning);
+      }
     }
   }
   const bool fits = command == "run" ? settings.command == Command::fit : command == "fit";
@@ -141,24 +171,37 @@ void execute(const std::string& command, const Arguments& arguments, const std::
   } else if (ranks.rank() > 0) {
     return;
   }
-  if (settings.resumes && !(has_result && settings.command == Command::invert)) {
-    throw InputError("only an inversion can be resumed");
+  if (command == "convert") {
+    settings.data.files.pop_back();
+  }
+  if (command != "parameters") {
+    const bool fits = has_result && settings.command == Command::fit;
+    if (const std::optional note = check_scopes(command, settings, keys_in(arguments, fits))) {
+      settings.remarks.emplace_back(Level::note, *note);
+    }
+    settings.resumes = settings.resumes && settings.command == Command::invert;
+  }
+  if (!has_result && !settings.quiet) {
+    for (const auto& [level, line] : settings.remarks) {
+      std::println(stderr, "{}", line);
+    }
   }
 
-  run_on_threads(settings.context.threads, [&] {
-    if (command == "parameters") {
-      std::print("{}", format_parameters(settings.list()));
-    } else if (command == "info") {
-      info_command(settings, arguments.json);
-    } else if (command == "convert") {
-      settings.data.files.pop_back();
-      convert_command(settings, arguments.data_files.back(), arguments.format);
-    } else {
-      write_result(settings, command == "run"              ? run_file
-                             : settings.data.files.empty() ? arguments.parameter_file
-                                                           : settings.data.first());
-    }
-  });
+  run_on_threads(has_result ? threads_within_address_limit(settings.context.threads)
+                            : settings.context.threads,
+                 [&] {
+                   if (command == "parameters") {
+                     std::print("{}", format_parameters(settings.list()));
+                   } else if (command == "info") {
+                     info_command(settings, arguments.json);
+                   } else if (command == "convert") {
+                     convert_command(settings, arguments.data_files.back(), arguments.format);
+                   } else {
+                     write_result(settings, command == "run"              ? run_file
+                                            : settings.data.files.empty() ? arguments.parameter_file
+                                                                          : settings.data.first());
+                   }
+                 });
 }
 
 int parse_and_execute(int argc, const char* const* argv, const Communicator& ranks) {
@@ -217,6 +260,7 @@ int parse_and_execute(int argc, const char* const* argv, const Communicator& ran
 }  // namespace
 
 int run_command_line(int argc, const char* const* argv) {
+  restart_within_address_limit(argv);
   Communicator ranks;
   // Every rank meets the same faults in the input, so one reports them.
   const auto fail = [&ranks](const char* cause, int status) {

@@ -1,4 +1,5 @@
 #include <print>
+#include <ranges>
 
 #include "ohmlens/app/commands/commands.h"
 #include "ohmlens/app/input/input.h"
@@ -29,7 +30,6 @@ void refuse_to_replace(const fs::path& file, const Settings& settings) {
   }
 }
 
-/// Other formats hold resistances, which apparent resistivities give only with the site's factors.
 }  // namespace
 
 void convert_command(const Settings& settings, const std::string& output, std::string format) {
@@ -38,8 +38,12 @@ void convert_command(const Settings& settings, const std::string& output, std::s
     refuse_to_replace(output + suffix, settings);
   }
   Survey survey = survey_of(settings);
+  if (!survey.sites.empty()) {
+    throw InputError(survey.file, "the table holds several soundings; choose one with Data/Site");
+  }
   supply_factors(survey, settings.problem.geometry);
-  for (const std::string& part : survey.parts) {
+  apply_screening(survey, settings.problem.data);
+  for (const std::string& part : survey.sources) {
     if (std::error_code ignored; fs::equivalent(part, output, ignored)) {
       throw InputError(output, "this is an input of the conversion; choose another name");
     }
@@ -64,7 +68,7 @@ void convert_command(const Settings& settings, const std::string& output, std::s
   if (settings.quiet) {
     return;
   }
-  for (const std::string& note : survey.notes) {
+  for (const std::string& note : std::array{survey.notes, written.notes} | std::views::join) {
     std::print(stderr, "{}\n", note);
   }
   std::print("Wrote {} in the {} format.\n", output, format);

@@ -1,9 +1,11 @@
 #include <nlohmann/json.hpp>
 
 #include <print>
+#include <ranges>
 
 #include "ohmlens/app/commands/commands.h"
 #include "ohmlens/app/input/input.h"
+#include "ohmlens/base/text.h"
 #include "ohmlens/study/inspection.h"
 
 namespace ohmlens {
@@ -34,13 +36,47 @@ void print_json(const Inspection& found) {
   }
   add("ip_unit", found.polarization_unit);
   add("readings_used", found.n_used);
+  for (const auto& [key, values] :
+       {std::pair("frequencies", found.frequencies), {"window_ends", found.window_ends}}) {
+    add(key, values.empty() ? std::nullopt : std::optional(values));
+  }
+  add("sites", found.sites.empty() ? std::nullopt : std::optional(found.sites));
+  for (const ColumnUse& column : found.columns) {
+    info["columns"].push_back({{"name", column.name},
+                               {"meaning", column.meaning},
+                               {"unit", column.unit},
+                               {"unit_is_assumed", column.is_unit_assumed}});
+  }
   info["notes"] = found.notes;
   std::println("{}", info.dump(2, ' ', false, Json::error_handler_t::replace));
+}
+
+void print_columns(const Inspection& found) {
+  constexpr std::size_t max_named = 12;  // of the unused ones
+  std::vector<std::string> unused;
+  for (const auto& [name, meaning, unit, is_assumed] : found.columns) {
+    if (meaning.empty()) {
+      unused.push_back(name);
+    } else {
+      std::println("  {}: {}{}{}", name, meaning, unit.empty() ? "" : ", " + unit,
+                   is_assumed ? " (assumed)" : "");
+    }
+  }
+  if (!unused.empty()) {
+    std::println(
+        "  Other columns: {}{}", joined(unused | std::views::take(max_named), ", "),
+        unused.size() > max_named ? std::format(" and {} more", unused.size() - max_named) : "");
+  }
+  if (!found.window_ends.empty()) {
+    std::println("Decays have {} windows, up to {:g} s.", found.window_ends.size(),
+                 found.window_ends.back());
+  }
 }
 
 void print_text(const Inspection& found, const std::string& file) {
   std::println("{}: {} format, {} electrodes, {} readings.", file, found.format, found.n_electrodes,
                found.n_readings);
+  print_columns(found);
   for (const auto& [name, value] : found.first_reading) {
     const std::string unit = name == "r"         ? "ohm"
                              : name == "rhoa"    ? "ohm m"

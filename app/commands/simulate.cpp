@@ -4,7 +4,6 @@
 #include "ohmlens/app/input/input.h"
 #include "ohmlens/app/run/run.h"
 #include "ohmlens/base/input_error.h"
-#include "ohmlens/forward/elements/finite_elements.h"
 
 namespace ohmlens {
 
@@ -23,7 +22,7 @@ void simulate_command(const Settings& settings) {
     }
   }
 
-  [[maybe_unused]] const std::future<void> loading = load_finite_elements();
+  [[maybe_unused]] const std::array loading = load_writers();
   const ProblemOptions options = with_geometry_files(settings);
   Simulation result =
       is_tank(settings)

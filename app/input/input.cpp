@@ -89,6 +89,8 @@ Survey survey_of(const Settings& settings, const std::string& reference) {
   const DataFiles& data = settings.data;
   SurveySource source{data.files, data.electrodes, data.topography,
                       data.are_horizontal.transform(std::logical_not())};
+  source.reading = settings.reading;
+  source.reading.needs_errors = settings.problem.data.relative_error == 0;
   if (!reference.empty()) {
     if (data.files.empty()) {
       throw InputError("a reference needs one or more later surveys");
@@ -119,7 +121,8 @@ Recording recording_in(const std::string& file, const std::string& variable,
                        const Settings& settings, const ProblemOptions& options) {
   if (!has_patterns(settings) && !file.empty() && !is_mat_file(file)) {
     try {
-      return recording_of(load_survey(file));
+      return recording_of(load_survey(SurveySource{
+          .files = {file}, .reading = {.needs_errors = options.data.relative_error == 0}}));
     } catch (const InputError& error) {
       throw InputError(std::format("{}. If it is a plain matrix of voltages, set Patterns/Currents",
                                    error.what()));

@@ -7,6 +7,7 @@ OptionList Settings::list(const std::filesystem::path& folder) {
   all.choice("Command", command, "invert|simulate|fit", "What `ohmlens run` does.");
   context.declare(all);
   data.declare(all);
+  reading.declare(all);
   plan.declare(all);
   patterns.declare(all);
   problem.declare(all);

@@ -2,6 +2,7 @@
 
 #include "ohmlens/app/input/input_files.h"
 #include "ohmlens/output/save.h"
+#include "ohmlens/survey/io/read_options.h"
 #include "ohmlens/survey/io/recording_file.h"
 #include "ohmlens/survey/plan.h"
 
@@ -14,6 +15,7 @@ struct Settings {
   Command command = Command::invert;
   Context context;
   DataFiles data;
+  ReadOptions reading;
   Plan plan;
   RecordingOptions patterns;
   ProblemOptions problem;
@@ -24,6 +26,7 @@ struct Settings {
   std::string directory;
   bool resumes = false;
   bool quiet = false;
+  std::vector<std::pair<Level, std::string>> remarks;  // on the settings themselves
 
   /// The list points into the settings. Paths that it is given are relative to `folder`.
   OptionList list(const std::filesystem::path& folder = {});

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <array>
+
 namespace ohmlens {
 
-/// While it lives, a first Ctrl-C asks for the run to end after the current step.
+/// While it lives, Ctrl-C, SIGTERM or the end of the terminal asks for the run to end after the
+/// current step. A second Ctrl-C ends it at once.
 class Interrupt {
  public:
   Interrupt();
@@ -13,7 +16,7 @@ class Interrupt {
   static bool has_come();
 
  private:
-  void (*previous_handler_)(int);
+  std::array<void (*)(int), 3> previous_handlers_{};
 };
 
 }  // namespace ohmlens

@@ -1,10 +1,16 @@
 #pragma once
 
 #include "ohmlens/app/parameters/settings.h"
+#include "ohmlens/output/files/checkpoint.h"
 
 namespace ohmlens {
 
-/// Keeps checkpoint.json in the output folder, and with --resume starts from it.
-Resumption resumption_of(const Problem& problem, const Settings& settings, Remarks& remarks);
+CheckpointFile checkpoint_of(const Problem& problem, const Settings& settings);
+
+/// Keeps the checkpoint, and with --resume starts from it. None if that leaves nothing to do, since
+/// the folder holds the finished result. Throws an InputError if that is of other inputs or
+/// settings.
+std::optional<Resumption> resumption_of(const CheckpointFile& file, const Settings& settings,
+                                        Remarks& remarks);
 
 }  // namespace ohmlens

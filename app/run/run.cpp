@@ -1,40 +1,61 @@
 #include "ohmlens/app/run/run.h"
 
-#include <print>
+#include <cmath>
+#include <csignal>
+#include <cstdio>
+#include <ranges>
+#include <set>
 
 #include "ohmlens/app/parameters/parameter_file.h"
+#include "ohmlens/app/run/inputs.h"
+#include "ohmlens/base/limits.h"
+#include "ohmlens/base/plug_in.h"
+#include "ohmlens/output/figures/figure.h"
+#include "ohmlens/output/files/vtu.h"
 
 namespace ohmlens {
 namespace {
 
-/// They point into the settings.
-std::vector<std::span<std::string>> paths_in(Settings& settings) {
-  std::vector<std::span<std::string>> paths;
-  for (const OptionList list = settings.list(); const Option& option : list.options()) {
-    if (option.paths) {
-      paths.push_back(option.paths());
-    }
-  }
-  return paths;
-}
-
-/// The parameters that repeat the run from anywhere, without endangering its result.
+/// The parameters that repeat the run from its folder, without endangering its result.
 std::string for_repetition(Settings settings) {
-  for (std::string& path : paths_in(settings) | std::views::join) {
-    path = path.empty() ? path : std::filesystem::absolute(path).string();
+  for (std::string* path : input_paths(settings)) {
+    *path = path_from(settings.directory, *path);
   }
   settings.directory.clear();
   settings.output.overwrite = settings.resumes = false;
   return format_parameters(settings.list());
 }
 
+/// A log that is closed or full must not end the run.
+void print_if_possible(std::FILE* stream, const std::string& line) {
+  std::fputs((line + '\n').c_str(), stream);
+  std::fflush(stream);
+  std::clearerr(stream);
+}
+
 }  // namespace
 
+std::array<std::future<void>, 2> load_writers() {
+  return {start_loading(CairoPlugIn::name), start_loading(VtkPlugIn::name)};
+}
+
 Run::Run(Settings settings)
-    : settings_(std::move(settings)),
-      folder_(settings_.directory, settings_.output.overwrite, settings_.resumes,
-              paths_in(settings_) | std::views::join | std::ranges::to<std::vector>()),
-      remarks_(std::bind_front(&Run::print, this)) {}
+    : settings_(std::move(settings)), remarks_(std::bind_front(&Run::print, this)) {
+  std::signal(SIGPIPE, SIG_IGN);
+  if (settings_.context.ranks.rank() == 0) {
+    const std::vector files(
+        std::from_range,
+        input_paths(settings_) | std::views::transform([](auto* path) { return *path; }));
+    folder_.emplace(settings_.directory, settings_.output.overwrite, settings_.resumes, files);
+    // A further thread may not fit under a limit.
+    inputs_ = std::async(std::isinf(address_limit()) ? std::launch::async : std::launch::deferred,
+                         described_inputs, files, settings_.directory);
+  }
+  settings_.context.ranks.any(true);  // no rank looks into the folder before it is in order
+  for (const Log log = remarks_.as_log(); const auto& [level, line] : settings_.remarks) {
+    log(level, line);
+  }
+}
 
 Context Run::context() {
   Context context = settings_.context;
@@ -43,8 +64,8 @@ Context Run::context() {
 }
 
 void Run::print(Level level, const std::string& line) const {
-  if (is_first_rank() && (level == Level::warning || !settings_.quiet)) {
-    std::println(stderr, "{}{}", level == Level::warning ? "Warning: " : "", line);
+  if (folder_ && (level == Level::warning || !settings_.quiet)) {
+    print_if_possible(stderr, level == Level::warning ? "Warning: " + line : line);
   }
 }
 
@@ -53,15 +74,26 @@ OutputOptions Run::output_options() const {
   options.n_pieces = settings_.context.ranks.size();
   options.voltage_unit = settings_.patterns.voltage_unit;
   options.further_files["parameters.prm"] = for_repetition(settings_);
+  options.inputs = inputs_.get();
   return options;
+}
+
+void Run::add_inputs(OutputOptions& options, std::vector<std::string> files) const {
+  const std::set known(std::from_range,
+                       options.inputs | std::views::transform(&InputFile::absolute_path));
+  std::erase_if(files, [&](const std::string& file) {
+    return known.contains(std::filesystem::absolute(file));
+  });
+  options.inputs.append_range(described_inputs(files, settings_.directory));
 }
 
 void Run::sign_off(const std::string& report, const Outcome& outcome) const {
   if (outcome.status != Status::converged) {
     print(Level::warning, "The target was not reached: " + outcome.reason + ".");
   }
-  if (!settings_.quiet) {
-    std::println("{} in {:.2f} s. Results are in {}", report, seconds(), folder_.path().string());
+  if (folder_ && !settings_.quiet) {
+    print_if_possible(stdout, std::format("{} in {:.2f} s. Results are in {}", report, seconds(),
+                                          settings_.directory));
   }
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <future>
+
 #include "ohmlens/app/parameters/settings.h"
 #include "ohmlens/base/stopwatch.h"
 
@@ -10,6 +12,9 @@ inline std::string describe(const Tally& cost) {
   return std::to_string(cost.solves) + " PDE solves and " + std::to_string(cost.factorizations) +
          " factorizations";
 }
+
+/// Starts to load the libraries that write a model and its pictures.
+std::array<std::future<void>, 2> load_writers();
 
 /// One run of a command, from the check of its output folder to its result files.
 class Run {
@@ -24,25 +29,39 @@ class Run {
   /// Whose log is those remarks.
   Context context();
 
-  /// Writes the result with parameters.prm. `report` is then printed, with the time and the folder.
+  /// Writes the result with parameters.prm, and any `checkpoint` that goes with it. `report` is
+  /// then printed, with the time and the folder.
   template <class AnyResult>
-  void finish(AnyResult& result, const std::string& report, const Outcome& outcome = {}) const {
-    if (is_first_rank()) {
-      result.notes = remarks_.kept();
-      result.seconds = seconds();
-      folder_.write(files_of(result, output_options()));
-      sign_off(report, outcome);
+  void finish(AnyResult& result, const std::string& report, const Outcome& outcome = {},
+              const std::function<std::string()>& checkpoint = nullptr) {
+    if (!folder_) {
+      return;
     }
+    result.notes = remarks_.kept();
+    result.seconds = seconds();
+    OutputOptions options = output_options();
+    if constexpr (std::derived_from<AnyResult, Result>) {
+      add_inputs(options, result.survey->sources);
+    }
+    folder_->write([&](const FileSink& sink) {
+      make_files(result, options, sink);
+      if (checkpoint) {
+        sink(checkpoint_file, checkpoint());
+      }
+    });
+    sign_off(report, outcome);
   }
+  /// Prints the closing lines.
+  void sign_off(const std::string& report, const Outcome& outcome = {}) const;
 
  private:
-  bool is_first_rank() const { return settings_.context.ranks.rank() == 0; }
   void print(Level level, const std::string& line) const;
   OutputOptions output_options() const;
-  void sign_off(const std::string& report, const Outcome& outcome) const;
+  void add_inputs(OutputOptions& options, std::vector<std::string> files) const;
 
   Settings settings_;
-  ResultFolder folder_;
+  std::optional<ResultFolder> folder_;  // on the first rank
+  std::shared_future<std::vector<InputFile>> inputs_;
   Remarks remarks_;
   Stopwatch clock_;
 };

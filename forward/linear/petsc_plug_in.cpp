@@ -36,6 +36,7 @@ void start_petsc(MPI_Comm ranks) {
     PETSC_COMM_WORLD = ranks;
     check_petsc(PetscOptionsInsertString(nullptr, "-no_signal_handler -skip_petscrc"));
     check_petsc(PetscInitializeNoArguments());
+    check_petsc(PetscOptionsClear(nullptr));  // those of PETSC_OPTIONS could change any solver
     check_petsc(PetscPushErrorHandler(PetscReturnErrorHandler, nullptr));
   }
   // The tuning of BoomerAMG makes it three to four times faster in 3D.

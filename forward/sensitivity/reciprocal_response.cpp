@@ -4,6 +4,7 @@
 #include "ohmlens/base/memory.h"
 #include "ohmlens/base/parallel.h"
 #include "ohmlens/forward/communicator.h"
+#include "ohmlens/forward/layers/layered_model.h"
 #include "ohmlens/forward/sensitivity/block_jacobian.h"
 #include "ohmlens/forward/sensitivity/device_response.h"
 #include "ohmlens/forward/sensitivity/factored_jacobian.h"
@@ -140,6 +141,9 @@ class ReciprocalResponse : public Response {
 
 std::unique_ptr<Response> reciprocal_response(const System& system, const Protocol& protocol,
                                               const JacobianOptions& options) {
+  if (const LayeredModel* const layers = system.model().layers()) {
+    return layers->response(protocol, system.conductivity());
+  }
   if (system.model().on_device() != nullptr) {
     return std::make_unique<DeviceResponse>(system, protocol, options);
   }

@@ -123,6 +123,12 @@ MemoryPlan plan_on_device(const ForwardModel& model, const Protocol& protocol) {
 
 MemoryPlan plan_memory(const ForwardModel& model, const Protocol& protocol, double max_bytes,
                        bool wants_jacobian) {
+  if (model.layers() != nullptr) {
+    constexpr double bytes_per_entry = 32;  // of the Jacobian, its terms and their copies
+    return {.storage = Storage::dense_jacobian,
+            .bytes = bytes_per_entry *
+                     static_cast<double>(std::ssize(protocol.readings) * model.n_parameters())};
+  }
   return wants_jacobian && model.on_device() != nullptr
              ? plan_on_device(model, protocol)
              : plan_on_host(model, protocol, max_bytes, wants_jacobian);

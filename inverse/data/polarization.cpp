@@ -4,6 +4,7 @@
 
 #include "ohmlens/base/statistics.h"
 #include "ohmlens/device/device_vector.h"
+#include "ohmlens/survey/quality/errors.h"
 
 namespace ohmlens {
 namespace {
@@ -82,7 +83,7 @@ Observations polarizations_of(const Survey& survey, const Observations& resistan
       sizes.push_back(std::abs(value));
     }
   }
-  const double floor = absolute.value_or(0.1 * median(sizes));
+  const double floor = absolute.value_or(default_polarization_floor * median(sizes));
   for (Index i = 0; i < data.values.size(); ++i) {
     data.errors[i] = std::fmax(relative * std::abs(data.values[i]) + floor,
                                survey.readings[i].polarization_error);

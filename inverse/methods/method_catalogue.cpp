@@ -200,6 +200,13 @@ std::vector<ListedMethod> listed_in(const MethodOptions& options) {
 }
 
 InversionMethod method_for(const Request& request) {
+  if (request.problem.forward.layers() != nullptr) {
+    if ((request.name != "auto" && request.name != "gauss-newton") ||
+        request.problem.prior.kind == PriorKind::level_set) {
+      throw InputError("level layers need the method gauss-newton, and a smooth or blocky prior");
+    }
+    return exact(request);
+  }
   if (const PriorKind kind = request.problem.prior.kind; kind != PriorKind::smooth) {
     if (request.name != "auto" && request.name != "gauss-newton") {
       throw InputError(std::format("Prior/Kind = {} needs the method gauss-newton",
@@ -242,8 +249,9 @@ std::vector<InversionMethod> set_up_methods(const InverseProblem& problem,
           "Inversion/Weight, and the norm l1, need gauss-newton with a smooth or blocky prior");
     }
     method.label += listed.suffix;
-    const MemoryPlan& plan = method.misfit->plan();
+    MemoryPlan plan = method.misfit->plan();
     problem.resources.require_room(plan.bytes);
+    plan.bytes += problem.resources.reserved_bytes();
     if (problem.forward.on_device() != nullptr && plan.device_bytes == 0) {
       remarks.note(
           std::format("With {}, the device only solves; the CPU does the rest.", method.label));

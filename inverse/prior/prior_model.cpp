@@ -74,9 +74,20 @@ Vector logged_cells(const std::vector<SiteTable>& logs, const Site& site, const 
   return sums.cwiseQuotient(counts);
 }
 
-Roughness plain_roughness(const PriorOptions& options, const Domain& domain) {
+/// Layers thicken as the resolution falls, so a step costs the same between any two.
+Roughness roughness_of_stack(int n_layers) {
+  constexpr double link_weight = 6;  // the integral of the squared slope over log depth
+  constexpr double all_damping = 0.02;
+  Roughness roughness{{}, Vector::Constant(n_layers, all_damping / n_layers)};
+  for (int layer = 1; layer < n_layers; ++layer) {
+    roughness.links.push_back({layer - 1, layer, link_weight});
+  }
+  return roughness;
+}
+
+Roughness plain_roughness(const PriorOptions& options, const Site& site, const Domain& domain) {
   const Mesh& mesh = domain.parameter_mesh;
-  Roughness roughness = roughness_of(mesh);
+  Roughness roughness = site.is_layered() ? roughness_of_stack(mesh.n_cells()) : roughness_of(mesh);
   roughness.append(domain.layout().n_contacts, damping_of_contacts);
   if (options.layering != 1) {
     const double dip = options.dip * std::numbers::pi / 180;
@@ -128,8 +139,8 @@ PriorModel prior_model(const PriorOptions& options, const std::vector<Zone>& zon
                        Remarks& remarks) {
   const ParameterLayout layout = domain.layout();
   PriorModel prior{options.kind, options.level_set};
-  prior.structure = plain_roughness(options, domain);
-  if (site.depth_of && !site.is_closed()) {
+  prior.structure = plain_roughness(options, site, domain);
+  if (site.depth_of && !site.is_closed() && !site.is_layered()) {
     prior.layers = layers_of(site, domain);
   }
   const Vector fixed = impose(zones, domain, prior.structure);
@@ -196,7 +207,7 @@ PlainStart median_ground(const ParameterLayout& layout, const Observations& data
                     "material; check the columns and their units",
                     resistivity));
   }
-  return {Vector::Constant(layout.size(), std::log(1 / resistivity))};
+  return {layout.filled(Vector::Constant(layout.n_cells, std::log(1 / resistivity)), 0)};
 }
 
 }  // namespace ohmlens

@@ -34,7 +34,7 @@ PriorModel prior_model(const PriorOptions& options, const std::vector<Zone>& zon
                        const Site& site, const Domain& domain, const PlainStart& start,
                        Remarks& remarks);
 
-/// Uniform ground of the median apparent resistivity.
+/// Uniform ground of the median apparent resistivity, and no shift of a sounding.
 PlainStart median_ground(const ParameterLayout& layout, const Observations& data,
                          const Vector& geometric_factors);
 

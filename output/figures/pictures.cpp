@@ -4,12 +4,14 @@
 
 #include "ohmlens/base/text.h"
 #include "ohmlens/output/figures/data_figures.h"
-#include "ohmlens/output/figures/model_figure.h"
+#include "ohmlens/output/figures/layer_figures.h"
 
 namespace ohmlens {
 namespace {
 
 constexpr std::size_t max_steps_shown = 6;
+
+bool is_layered(const Model& model) { return model.site && model.site->is_layered(); }
 
 Painting resistivity_of(const Model& model) {
   Painting painting{{{"", model.conductivity.cwiseInverse()}}, "Resistivity (Ω m)"};
@@ -43,11 +45,14 @@ class Painter {
   Painter(const Model& model, std::string title)
       : model_(model),
         title_(std::move(title)),
-        sections_(std::make_shared<std::vector<std::vector<Section>>>(sections_of(model))) {}
+        sections_(std::make_shared<std::vector<std::vector<Section>>>(
+            is_layered(model) ? std::vector<std::vector<Section>>() : sections_of(model))) {}
 
   Picture operator()(Picture picture, const Painting& painting, const std::string& subject) const {
     picture.draw = [*this, painting, subject](Figure::Format format) {
-      return model_figure(model_, *sections_, painting, title_ + ":  " + subject, format);
+      return is_layered(model_)
+                 ? depth_figure(model_, painting, title_ + ":  " + subject, format)
+                 : model_figure(model_, *sections_, painting, title_ + ":  " + subject, format);
     };
     return picture;
   }
@@ -91,21 +96,50 @@ Picture picture_of_readings(const Result& result) {
           [&result](Figure::Format format) { return readings_figure(result, format); }};
 }
 
+std::string fit_of(const Inversion& inversion) {
+  return std::format("χ² = {:.2f}, {}", inversion.chi2(), name_of(inversion.verdict.grade));
+}
+
+/// One for each site.
+std::vector<Picture> pictures_of_soundings(const Inversion& first, const std::string& title) {
+  std::vector<Picture> pictures;
+  for (std::size_t i = 0; i <= first.further_sites.size(); ++i) {
+    const Inversion& site = i == 0 ? first : first.further_sites[i - 1];
+    const std::string name = first.further_sites.empty() ? "" : first.survey->sites.at(i);
+    pictures.push_back(
+        {i == 0 ? "model" : std::format("model.site{}", i + 1), name.empty() ? "Model" : name,
+         "The curve is that of the smooth model. The pale layers fit about as well as the dark "
+         "ones.",
+         [&site, heading = std::format("{}{}:  {}", title, name.empty() ? "" : ", " + name,
+                                       fit_of(site))](Figure::Format format) {
+           return sounding_figure(site, site.few_layers ? &*site.few_layers : nullptr, heading,
+                                  format);
+         }});
+  }
+  return pictures;
+}
+
 }  // namespace
 
 std::vector<Picture> pictures_of(const Inversion& inversion, const std::string& title) {
   const Painter paint(inversion.model, title);
-  std::vector<Picture> pictures{paint(
-      {"model", "Model",
-       "Dots are electrodes. The colours fade where the readings say little about the model."},
-      resistivity_of(inversion.model),
-      std::format("χ² = {:.2f}, {}", inversion.chi2(), name_of(inversion.outcome.status)))};
+  std::vector pictures = is_layered(inversion.model)
+                             ? pictures_of_soundings(inversion, title)
+                             : std::vector{paint({"model", "Model",
+                                                  "Dots are electrodes. The colours fade where the "
+                                                  "readings say little about the model."},
+                                                 resistivity_of(inversion.model),
+                                                 std::format("χ² = {:.2f}, {}", inversion.chi2(),
+                                                             name_of(inversion.outcome.status)))};
   if (inversion.steps.size() > 1) {
     pictures.push_back(paint({"ratio", "Change since the reference",
                               "Blue has become more conductive, and red more resistive."},
                              ratios_of(inversion), "change"));
   }
   add_field_pictures(pictures, inversion, paint);
+  if (is_layered(inversion.model)) {
+    return pictures;
+  }
   pictures.push_back(picture_of_readings(inversion));
   pictures.push_back(
       {"fit", "Fit",
@@ -115,6 +149,12 @@ std::vector<Picture> pictures_of(const Inversion& inversion, const std::string& 
 }
 
 std::vector<Picture> pictures_of(const Simulation& simulation, const std::string& title) {
+  if (is_layered(simulation.model)) {
+    return {{"model", "Model", "The readings, and the layers that give them.",
+             [&simulation, title](Figure::Format format) {
+               return sounding_figure(simulation, nullptr, title, format);
+             }}};
+  }
   return {Painter(simulation.model, title)({"model", "Model", "Dots are electrodes."},
                                            resistivity_of(simulation.model), "the simulated model"),
           picture_of_readings(simulation)};

@@ -78,71 +78,212 @@ DescentState state_in(const nlohmann::json& json, int version) {
   return state;
 }
 
+nlohmann::json json_of(const Outcome& outcome) { return {name_of(outcome.status), outcome.reason}; }
+
+Outcome outcome_in(const nlohmann::json& json) {
+  auto status = Status::converged;
+  while (status < Status::budget && json.at(0) != name_of(status)) {
+    status = static_cast<Status>(std::to_underlying(status) + 1);
+  }
+  return {status, json.at(1)};
+}
+
+std::string line_of(const FinishedFit& step) {
+  const Fit& fit = step.fit;
+  nlohmann::json json{{"outcome", json_of(fit.outcome)},
+                      {"iterations", fit.iterations},
+                      {"x", list_of(fit.x)},
+                      {"outliers", fit.outliers},
+                      {"level_set", list_of(fit.level_set)},
+                      {"errors", list_of(fit.errors)},
+                      {"unchecked", fit.unchecked},
+                      {"widest_gap", fit.widest_gap},
+                      {"predicted", list_of(step.predicted)},
+                      {"best", step.best}};
+  if (fit.error_parts) {
+    json["error_parts"] = {fit.error_parts->relative, fit.error_parts->absolute};
+  }
+  for (const Attempt& attempt : step.attempts) {
+    json["attempts"].push_back({{"method", attempt.method},
+                                {"name", attempt.name},
+                                {"history", history_csv(attempt.history)},
+                                {"outcome", json_of(attempt.outcome)},
+                                {"chi2", attempt.chi2},
+                                {"iterations", attempt.iterations},
+                                {"cost", {attempt.cost.solves, attempt.cost.factorizations}},
+                                {"seconds", attempt.seconds}});
+    if (attempt.model_error) {
+      json["attempts"].back()["model_error"] = *attempt.model_error;
+    }
+  }
+  return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+}
+
+FinishedFit step_in(const nlohmann::json& json, const std::string& file) {
+  FinishedFit step{{.outcome = outcome_in(json.at("outcome")),
+                    .iterations = json.at("iterations"),
+                    .x = vector_in(json.at("x")),
+                    .outliers = json.at("outliers"),
+                    .level_set = vector_in(json.at("level_set")),
+                    .errors = vector_in(json.at("errors")),
+                    .unchecked = json.at("unchecked"),
+                    .widest_gap = number_in(json.at("widest_gap"))},
+                   vector_in(json.at("predicted")),
+                   {},
+                   json.at("best")};
+  if (json.contains("error_parts")) {
+    step.fit.error_parts = {json["error_parts"].at(0), json["error_parts"].at(1)};
+  }
+  for (const nlohmann::json& each : json.at("attempts")) {
+    step.attempts.push_back({each.at("method"),
+                             std::nullopt,
+                             each.at("name"),
+                             parse_history(file, each.at("history")),
+                             outcome_in(each.at("outcome")),
+                             number_in(each.at("chi2")),
+                             each.at("iterations"),
+                             {each.at("cost").at(0), each.at("cost").at(1)},
+                             each.at("seconds")});
+    if (each.contains("model_error")) {
+      step.attempts.back().model_error = number_in(each["model_error"]);
+    }
+  }
+  return step;
+}
+
+/// None if it is of another run.
+std::optional<Checkpoint> checkpoint_in(const std::filesystem::path& path, const Fingerprint& own) {
+  std::ifstream lines(path);
+  nlohmann::json json;
+  lines >> json >> std::ws;
+  const int version = json.at("format_version");
+  if (version < 1 || version > format_version) {
+    throw InputError(path, "the checkpoint is of another version of ohmlens");
+  }
+  if (json.at("fingerprint") != own.of_fit ||
+      json.value("fingerprint_of_all", own.of_all) != own.of_all) {
+    return std::nullopt;
+  }
+  Checkpoint checkpoint{json.at("state").is_null()
+                            ? std::nullopt
+                            : std::optional(state_in(json.at("state"), version)),
+                        {json.at("pde_solves"), json.at("factorizations")},
+                        parse_history(path, json.at("history"))};
+  // A line without its end was cut off.
+  for (std::string line; std::getline(lines, line).good();) {
+    checkpoint.steps.push_back(step_in(nlohmann::json::parse(line), path));
+  }
+  return checkpoint;
+}
+
 }  // namespace
 
-std::string fingerprint_of(const Problem& problem, const std::string& settings) {
+Fingerprint::Fingerprint(const Problem& problem, const std::string& settings,
+                         const std::string& further_settings) {
   boost::crc_32_type checksum;
   const auto add = [&](double value) {
-    const auto rounded = static_cast<float>(value);  // builds may differ in the last bits
+    // Builds may differ in the last bits.
+    const auto rounded = static_cast<float>(std::isnan(value) ? 0 : value);
     checksum.process_bytes(&rounded, sizeof(rounded));
   };
+  const auto add_readings = [&](const Readings& readings) {
+    const Observations& data = readings.fitted.data;
+    for (Index i = 0; i < data.values.size(); ++i) {
+      add(data.used(i) ? data.values[i] : 0);
+      add(data.used(i) ? data.errors[i] : 0);
+    }
+    for (const Reading& reading : readings.survey->readings) {
+      std::ranges::for_each(reading.electrodes.all(), add);
+    }
+  };
   const Problem::Parts& parts = problem.parts();
-  const Observations& data = parts.series.reference.fitted.data;
-  for (Index i = 0; i < data.values.size(); ++i) {
-    add(data.used(i) ? data.values[i] : 0);
-    add(data.used(i) ? data.errors[i] : 0);
-  }
-  for (const Reading& reading : problem.survey().readings) {
-    std::ranges::for_each(reading.electrodes.all(), add);
-  }
+  add_readings(parts.series.reference);
   for (const Position& vertex : parts.domain.forward_mesh.vertices) {
     std::ranges::for_each(vertex, add);
   }
   std::ranges::for_each(parts.prior.reference, add);
   std::ranges::for_each(parts.prior.first_guess, add);
   checksum.process_bytes(settings.data(), settings.size());
-  return std::format("{:08x}", checksum.checksum());
+  of_fit = std::format("{:08x}", checksum.checksum());
+
+  for (const TimeStep& step : parts.series.steps) {
+    add_readings(step.readings);
+  }
+  for (const Reading& reading : problem.survey().readings) {
+    std::ranges::for_each(std::array{reading.polarization, reading.polarization_error}, add);
+  }
+  const Protocol& protocol = *parts.series.reference.protocol;
+  for (const SparseMatrix& terms :
+       {protocol.currents, protocol.measurements, parts.prior.roughness.matrix()}) {
+    for (Index column = 0; column < terms.cols(); ++column) {
+      // By few digits, since these come from long calculations.
+      add(std::round(std::log(terms.col(column).cwiseAbs().sum()) * 16));
+      add(static_cast<double>(terms.col(column).nonZeros()));
+    }
+  }
+  checksum.process_bytes(further_settings.data(), further_settings.size());
+  of_all = std::format("{:08x}", checksum.checksum());
 }
 
-void save_checkpoint(const Checkpoint& checkpoint, const std::string& fingerprint,
-                     const std::filesystem::path& folder) {
+CheckpointFile::CheckpointFile(std::filesystem::path folder, Fingerprint fingerprint)
+    : folder_(std::move(folder)), fingerprint_(std::move(fingerprint)) {}
+
+std::filesystem::path CheckpointFile::own_path() const {
+  return folder_ /
+         (std::filesystem::exists(folder_ / summary_file) ? next_checkpoint_file : checkpoint_file);
+}
+
+std::optional<CheckpointFile::Found> CheckpointFile::load() const {
+  std::optional<std::filesystem::path> of_another;
+  for (const std::filesystem::path& path :
+       {folder_ / next_checkpoint_file, folder_ / checkpoint_file}) {
+    if (!std::filesystem::exists(path)) {
+      continue;
+    }
+    try {
+      if (std::optional checkpoint = checkpoint_in(path, fingerprint_)) {
+        return Found{std::move(*checkpoint), path != own_path()};
+      }
+    } catch (const nlohmann::json::exception& error) {
+      throw InputError(path,
+                       std::format("the checkpoint is damaged ({}); start again with --overwrite",
+                                   error.what()));
+    }
+    of_another = path;
+  }
+  if (of_another) {
+    throw InputError(*of_another,
+                     "the checkpoint is of other data, another mesh or other settings; resume "
+                     "with the same ones, or start again with --overwrite");
+  }
+  return std::nullopt;
+}
+
+void CheckpointFile::keep(const Checkpoint& checkpoint) const {
   const nlohmann::json json{
       {"format_version", format_version},
-      {"fingerprint", fingerprint},
+      {"fingerprint", fingerprint_.of_fit},
+      {"fingerprint_of_all", fingerprint_.of_all},
       {"state", checkpoint.state ? json_of(*checkpoint.state) : nlohmann::json()},
       {"pde_solves", checkpoint.cost.solves},
       {"factorizations", checkpoint.cost.factorizations},
       {"history", checkpoint.state ? history_csv(checkpoint.history) : ""}};
-  replace_files(folder, {{checkpoint_file, json.dump()}}, {}, checkpoint_file);
+  const std::string name = own_path().filename();
+  Files files{{name, json.dump() + '\n'}};
+  std::ranges::for_each(checkpoint.steps,
+                        [&](const FinishedFit& step) { files[name] += line_of(step); });
+  replace_files(folder_, files, {}, name);
 }
 
-std::optional<Checkpoint> load_checkpoint(const std::string& fingerprint,
-                                          const std::filesystem::path& folder) {
-  const std::filesystem::path path = folder / checkpoint_file;
-  if (!std::filesystem::exists(path)) {
-    return std::nullopt;
-  }
-  try {
-    const auto json = nlohmann::json::parse(std::ifstream(path));
-    const int version = json.at("format_version");
-    if (version < 1 || version > format_version) {
-      throw InputError(path, "the checkpoint is of another version of ohmlens");
-    }
-    if (json.at("fingerprint").get<std::string>() != fingerprint) {
-      throw InputError(path,
-                       "the checkpoint is of other data, another mesh or other settings; resume "
-                       "with the same ones, or start again with --overwrite");
-    }
-    return Checkpoint{json.at("state").is_null()
-                          ? std::nullopt
-                          : std::optional(state_in(json.at("state"), version)),
-                      {json.at("pde_solves"), json.at("factorizations")},
-                      parse_history(path, json.at("history"))};
-  } catch (const nlohmann::json::exception& error) {
-    throw InputError(
-        path,
-        std::format("the checkpoint is damaged ({}); start again with --overwrite", error.what()));
-  }
+void CheckpointFile::keep_step(const FinishedFit& step) const {
+  write_file(own_path(), line_of(step), std::ios::app);
+}
+
+std::string CheckpointFile::text(bool is_finished) const {
+  std::ifstream stream(own_path());
+  std::string text;
+  std::getline(stream, text, is_finished ? '\n' : '\0');
+  return text;
 }
 
 }  // namespace ohmlens

@@ -2,7 +2,6 @@
 
 #include <format>
 
-#include "ohmlens/base/parallel.h"
 #include "ohmlens/output/files/vtu.h"
 
 namespace ohmlens {
@@ -45,25 +44,20 @@ std::string electrodes_vtu(const Model& model) {
   return vtu_of(model, points, {{"number", indices.cast<double>() + 1}});
 }
 
-Files model_series(const Model& model, const std::vector<Vector>& conductivities,
-                   const std::string& name) {
-  std::vector<std::string> texts(conductivities.size());
-  parallel_for(std::ssize(texts), [&](Index i) {
-    const Vector& conductivity = conductivities[i];
-    texts[i] = vtu_of(model, model.mesh,
-                      {{"resistivity", conductivity.cwiseInverse()},
-                       {"conductivity", conductivity},
-                       {"coverage", model.coverage},
-                       {"ratio", conductivities[0].cwiseQuotient(conductivity)}});
-  });
-  Files files;
+std::string series_vtu(const Model& model, const Vector& conductivity, const Vector& first) {
+  return vtu_of(model, model.mesh,
+                {{"resistivity", conductivity.cwiseInverse()},
+                 {"conductivity", conductivity},
+                 {"coverage", model.coverage},
+                 {"ratio", first.cwiseQuotient(conductivity)}});
+}
+
+std::string series_pvd(const std::string& name, std::size_t count) {
   std::string index = "<VTKFile type=\"Collection\" version=\"0.1\"><Collection>\n";
-  for (std::size_t i = 0; i < texts.size(); ++i) {
-    files[std::format("{}.{}.vtu", name, i)] = std::move(texts[i]);
+  for (std::size_t i = 0; i < count; ++i) {
     index += std::format("<DataSet timestep=\"{1}\" file=\"{0}.{1}.vtu\"/>\n", name, i);
   }
-  files[name + "s.pvd"] = index + "</Collection></VTKFile>\n";
-  return files;
+  return index + "</Collection></VTKFile>\n";
 }
 
 Files model_pvtu(const Model& model, int n_pieces) {

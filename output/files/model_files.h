@@ -11,9 +11,11 @@ std::string model_vtu(const Model& model);
 /// model.pvtu and its pieces.
 Files model_pvtu(const Model& model, int n_pieces);
 
-/// NAME.N.vtu for each conductivity, with its resistivity's ratio to the first, and NAMEs.pvd.
-Files model_series(const Model& model, const std::vector<Vector>& conductivities,
-                   const std::string& name);
+/// One model of several, with its resistivity's ratio to the first.
+std::string series_vtu(const Model& model, const Vector& conductivity, const Vector& first);
+
+/// Lists NAME.N.vtu for ParaView.
+std::string series_pvd(const std::string& name, std::size_t count);
 
 /// Points with their numbers.
 std::string electrodes_vtu(const Model& model);

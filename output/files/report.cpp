@@ -40,6 +40,9 @@ std::string in_base64(const std::string& bytes) {
 }
 
 std::string cell_of(const Document& value) {
+  if (value.is_number_float() && !(value.get<double>() < 1000)) {
+    return std::isnan(value.get<double>()) ? "" : std::format("{:.0f}", value.get<double>());
+  }
   return value.is_number_float()
              ? std::format("{:.3g}", value.get<double>())
              : as_text(value.is_string() ? value.get<std::string>() : value.dump());
@@ -119,7 +122,11 @@ std::string report_html(const std::string& title, const Document& summary,
         "<h2>{0}</h2>\n<p>{1}</p>\n<img alt=\"{0}\" src=\"data:image/png;base64,{2}\">\n",
         as_text(heading), as_text(caption), in_base64(files.at(name + ".png")));
   }
-  for (const auto& [key, heading] : {std::pair("steps", "Time steps"), {"methods", "Methods"}}) {
+  for (const auto& [key, heading] :
+       {std::pair("layers", "Layers, in Ω m and m, with the range of equivalent models"),
+        {"sites", "Sites"},
+        {"steps", "Time steps"},
+        {"methods", "Methods"}}) {
     html += summary.contains(key)
                 ? std::format("<h2>{}</h2>\n{}", heading, table_of_rows(summary[key]))
                 : "";

@@ -1,5 +1,8 @@
 #include "ohmlens/output/files/summary.h"
 
+#include <ranges>
+
+#include "ohmlens/base/text.h"
 #include "ohmlens/survey/quality/findings.h"
 
 namespace ohmlens {
@@ -39,7 +42,8 @@ Json figures_of(const Result& result, int iterations, std::size_t coverage_solve
           {"set_aside", set_aside},
           {"suspect_electrodes", suspects},
           {"parameters", result.model.mesh.n_cells()},
-          {"dimension", result.model.mesh.dimension},
+          {"dimension",
+           result.model.site && result.model.site->is_layered() ? 1 : result.model.mesh.dimension},
           {"coverage_threshold", result.model.coverage_threshold}};
 }
 
@@ -97,7 +101,36 @@ void add_steps(Json& summary, const Inversion& inversion) {
   }
 }
 
+void add_layers(Json& summary, const Inversion& inversion) {
+  if (const std::optional<FewLayers>& few = inversion.few_layers) {
+    summary["layers_chi2"] = few->chi2;
+    for (const auto& [layer, conductivity] : std::views::enumerate(few->best.conductivities)) {
+      const auto bottom_of = [&](const Layers& layers) {
+        return layer < layers.depths.size() ? layers.depths[layer] : missing;
+      };
+      summary["layers"].push_back({{"resistivity", 1 / conductivity},
+                                   {"lower", 1 / few->highest.conductivities[layer]},
+                                   {"upper", 1 / few->lowest.conductivities[layer]},
+                                   {"bottom", bottom_of(few->best)},
+                                   {"bottom_lower", bottom_of(few->lowest)},
+                                   {"bottom_upper", bottom_of(few->highest)}});
+    }
+  }
+  for (std::size_t i = 0; !inversion.further_sites.empty() && i <= inversion.further_sites.size();
+       ++i) {
+    const Inversion& site = i == 0 ? inversion : inversion.further_sites[i - 1];
+    summary["sites"].push_back({{"name", inversion.survey->sites.at(i)},
+                                {"status", name_of(site.outcome.status)},
+                                {"verdict", name_of(site.verdict.grade)},
+                                {"chi2", site.chi2()},
+                                {"median_misfit_percent", site.median_misfit_percent()},
+                                {"readings_used", site.data.n_used()},
+                                {"verdict_reasons", joined(site.verdict.reasons, " ")}});
+  }
+}
+
 void add_further_fits(Json& summary, const Inversion& inversion) {
+  add_layers(summary, inversion);
   if (const std::optional<TankFindings>& tank = inversion.tank) {
     summary["uniform_misfit"] = tank->uniform_misfit;
     summary["contact_impedances"] = std::vector(std::from_range, tank->contact_impedances);

@@ -106,6 +106,22 @@ std::string model_csv(const Model& model) {
   return text;
 }
 
+std::string layers_csv(const FewLayers& few) {
+  std::string text = "top,bottom,resistivity,lower,upper,bottom_lower,bottom_upper\n";
+  const Index last = few.best.depths.size();
+  for (Index layer = 0; layer <= last; ++layer) {
+    const auto bottom_of = [&](const Layers& layers) {
+      return layer < last ? layers.depths[layer] : missing;
+    };
+    append(text,
+           {layer > 0 ? few.best.depths[layer - 1] : 0, bottom_of(few.best),
+            1 / few.best.conductivities[layer], 1 / few.highest.conductivities[layer],
+            1 / few.lowest.conductivities[layer], bottom_of(few.lowest), bottom_of(few.highest)});
+    text.back() = '\n';
+  }
+  return text;
+}
+
 std::string weights_csv(const Training& training) {
   const Index k = training.n_outputs;
   std::string text =

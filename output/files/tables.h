@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ohmlens/inverse/methods/few_layers.h"
 #include "ohmlens/study/result.h"
 #include "ohmlens/study/training.h"
 
@@ -20,6 +21,7 @@ std::string set_aside_csv(const Prediction& rows);
 std::string segmentation_csv(const Eigen::MatrixXi& classes);
 
 /// A row for each feature.
+std::string layers_csv(const FewLayers& few);
 std::string weights_csv(const Training& training);
 
 }  // namespace ohmlens

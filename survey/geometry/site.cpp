@@ -233,6 +233,53 @@ Site closed_site(const Survey& survey, Shape shape, const GeometryOptions& optio
   return site;
 }
 
+/// The ground is level, at the mean height of its known points.
+Site layered_site(Survey& survey, const GeometryOptions& options) {
+  Site site{.shape = Shape::layered, .spread = electrodes_in_use(survey)};
+  site.notes = settle_burial(survey, options.surface, options.water_level,
+                             options.steep_chains.value_or(SteepChains::boreholes));
+  std::vector<Position> ground = survey.topography;
+  Eigen::AlignedBox3d box;
+  for (const int electrode : site.spread) {
+    box.extend(survey.electrodes[electrode]);
+    if (!survey.is_buried(electrode)) {
+      ground.push_back(survey.electrodes[electrode]);
+    }
+  }
+  const HeightField surface(ground);
+  site.origin = box.center();
+  site.origin.z() = surface.height_at(site.origin);
+  site.axes << Position::UnitX(), Position::UnitZ(), -Position::UnitY();
+  site.depth_of = [](const Position& point) { return -point.y(); };
+  take_electrodes(site, survey);
+  for (const int i : site.spread) {
+    const Position& place = survey.electrodes[i];
+    site.electrodes[i].y() =
+        survey.is_buried(i) ? std::min(0.0, place.z() - surface.height_at(place)) : 0;
+  }
+  site.notes.emplace_back("Geometry: level layers (1D). Geometry/Type changes that.");
+  return site;
+}
+
+/// Such readings say nothing of how the ground changes sideways.
+bool share_one_centre(const Survey& survey) {
+  constexpr std::size_t least_readings = 5;
+  constexpr double rounding = 1e-3;  // of the distance from A to B
+  std::optional<Position> centre;
+  return survey.readings.size() >= least_readings &&
+         std::ranges::all_of(survey.readings, [&](const Reading& reading) {
+           if (reading.electrodes.has_remote()) {
+             return false;
+           }
+           const auto [a, b, m, n] = reading.electrodes;
+           const std::vector<Position>& places = survey.electrodes;
+           centre = centre.value_or((places[a] + places[b]) / 2);
+           return (places[a] + places[b] - 2 * *centre).norm() +
+                      (places[m] + places[n] - 2 * *centre).norm() <
+                  rounding * (places[a] - places[b]).norm();
+         });
+}
+
 /// As pyGIMLi saves a crosshole survey: a few values of x, and y below zero.
 bool may_have_depths_in_y(const Survey& survey) {
   constexpr std::size_t least_per_hole = 4;  // electrodes, on average
@@ -332,6 +379,9 @@ Site settle_site(Survey& survey, const GeometryOptions& options) {
     throw InputError(survey.file, survey.readings[0].line,
                      "no reading has its electrodes at distinct positions");
   }
+  if (options.is_layered_for(survey)) {
+    return layered_site(survey, options);
+  }
   const std::optional<Shape> shape = options.shape ? options.shape : closed_shape(survey, options);
   if (shape == Shape::outline || shape == Shape::column) {
     return closed_site(survey, *shape, options);
@@ -377,6 +427,12 @@ Site settle_site(Survey& survey, const GeometryOptions& options) {
     warnings.emplace_back(
         "The terrain between some electrodes is steeper than 55 degrees. If they are in boreholes, "
         "set Geometry/Surface, or mark them as buried in --electrodes.");
+  }
+  if (!shape && share_one_centre(survey)) {
+    warnings.emplace_back(
+        "All readings have one centre, as in a sounding, so they cannot show how the ground "
+        "changes "
+        "sideways. Geometry/Type = layered inverts them for layers.");
   }
   site->warnings.insert(site->warnings.end(), warnings.begin(), warnings.end());
   site->notes.insert(site->notes.begin(), notes.begin(), notes.end());

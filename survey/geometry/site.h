@@ -16,7 +16,8 @@ enum class Shape {
   profile,  // open ground that is uniform across a line (2.5D)
   volume,   // open ground in 3D
   outline,  // a long closed body, in the plane of its ring of electrodes (2.5D)
-  column    // a closed upright column in 3D, which may taper
+  column,   // a closed upright column in 3D, which may taper
+  layered   // open ground that varies only with depth
 };
 
 struct GeometryOptions {
@@ -27,10 +28,10 @@ struct GeometryOptions {
   std::optional<SteepChains> steep_chains;
 
   void declare(OptionList& list) {
-    list.choice("Geometry/Type", shape, "auto|profile|volume|outline|column",
-                "Open ground that is uniform across a line (2.5D) or varies in 3D; or a closed "
+    list.choice("Geometry/Type", shape, "auto|profile|volume|outline|column|layered",
+                "Open ground that is uniform across a line (2.5D) or varies in 3D; a closed "
                 "body, either long and in the plane of a ring of electrodes (2.5D) or an upright "
-                "column in 3D.");
+                "column in 3D; or level layers, for a sounding or one borehole.");
     list.number("Geometry/Surface", surface, -max_coordinate, max_coordinate, "auto",
                 "The z of level ground, under which all lower electrodes are buried; or of a "
                 "column's top.");
@@ -43,6 +44,9 @@ struct GeometryOptions {
                 "refuses a survey that could be either.");
   }
 
+  bool is_layered_for(const Survey& survey) const {
+    return shape ? shape == Shape::layered : survey.is_sounding();
+  }
   bool allows_profile() const { return shape.value_or(Shape::profile) == Shape::profile; }
 };
 
@@ -67,6 +71,8 @@ struct Site {
   std::vector<std::string> warnings;  // where that is in doubt
 
   bool is_closed() const { return shape == Shape::outline || shape == Shape::column; }
+  bool is_layered() const { return shape == Shape::layered; }
+  /// Of the meshes; layers are a stack of rectangles.
   int dimension() const { return shape == Shape::volume || shape == Shape::column ? 3 : 2; }
   Position to_user(const Position& point) const { return origin + axes * point; }
   Position from_user(const Position& point) const { return axes.transpose() * (point - origin); }

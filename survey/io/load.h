@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "ohmlens/survey/io/formats/writers.h"  // for the suffixes of the side tables
+#include "ohmlens/survey/io/read_options.h"
 #include "ohmlens/survey/survey.h"
 
 namespace ohmlens {
@@ -15,6 +16,7 @@ struct SurveySource {
   std::optional<bool> follows_tape;  // whether the tables' distances are along the ground
   bool are_time_steps = false;
   std::optional<Survey> planned;  // instead of files
+  ReadOptions reading;
 };
 
 /// Reads the files in whatever formats they have, merges them and applies the side tables.

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <format>
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "ohmlens/base/input_error.h"
@@ -245,6 +246,10 @@ void apply_electrodes(Survey& survey, PointTable& table, std::optional<bool> fol
   for (std::size_t row = 0; row < places.size(); ++row) {
     table.is_remote[row] = table.is_remote[row] || are_poles[row];
   }
+  if (survey.counts_from_zero && std::ranges::contains(table.labels, 0, &Label::second)) {
+    std::ranges::for_each(table.labels,
+                          [](Label& label) { label.second += label.second < 0 ? 0 : 1; });
+  }
   Rows rows = rows_of(survey, table);
   complete(table, survey, rows);
   const double old_step =
@@ -288,6 +293,26 @@ void apply_electrodes(Survey& survey, PointTable& table, std::optional<bool> fol
 
 void place_electrodes(Survey& survey, PointTable table, std::optional<bool> follows_tape) {
   blaming(table, survey, [&] { apply_electrodes(survey, table, follows_tape); });
+}
+
+bool is_on_one_string(const Survey& survey) {
+  return !survey.has_positions() && survey.labels.front().first == survey.labels.back().first;
+}
+
+void space_evenly(Survey& survey, double spacing) {
+  if (!is_on_one_string(survey)) {
+    throw InputError(survey.file,
+                     "Data/Spacing applies to a file that only numbers its electrodes, "
+                     "on one cable; give other positions with --electrodes");
+  }
+  if (!(spacing > 0 && spacing * survey.labels.back().second < max_coordinate)) {
+    throw InputError(survey.file, std::format("the electrode spacing cannot be {:g} m", spacing));
+  }
+  for (auto&& [place, label] : std::views::zip(survey.electrodes, survey.labels)) {
+    place = {(label.second - 1) * spacing, 0, 0};
+  }
+  survey.labels.clear();
+  survey.follows_tape = true;
 }
 
 void lay_along(Survey& survey, const std::vector<Position>& route) {

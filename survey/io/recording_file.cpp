@@ -8,7 +8,7 @@
 #include "ohmlens/base/plug_in.h"
 #include "ohmlens/base/text.h"
 #include "ohmlens/survey/io/formats/mat_file.h"
-#include "ohmlens/survey/io/formats/text_table.h"
+#include "ohmlens/survey/io/formats/workbook.h"
 #include "ohmlens/survey/tanks/patterns.h"
 
 namespace ohmlens {
@@ -27,7 +27,7 @@ const Role voltages_role{"Voltages", {"uel", "uelref", "voltages"}};
 NumberArray array_in(const std::string& file, const std::string& name, const Role& role,
                      bool may_be_the_only_one) {
   if (!is_mat_file(file)) {
-    return parse_number_rows(file, read_text(file));
+    return parse_number_rows(file, read_table_text(file));
   }
   const std::vector<std::string> names = plug_in<MatioPlugIn>().variables_in(file);
   if (names.empty()) {

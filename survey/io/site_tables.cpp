@@ -7,6 +7,7 @@
 #include "ohmlens/survey/io/formats/named_table.h"
 #include "ohmlens/survey/io/formats/number_arrays.h"
 #include "ohmlens/survey/io/formats/side_tables.h"
+#include "ohmlens/survey/io/formats/workbook.h"
 
 namespace ohmlens {
 namespace {
@@ -62,14 +63,14 @@ std::vector<TableRow> plain_rows(const NumberArray& table, bool with_resistiviti
 }  // namespace
 
 SiteTable read_site_table(const std::string& file, bool with_resistivities) {
-  const std::string text = read_text(file);
+  const std::string text = read_table_text(file);
   std::optional<NamedTable> named = NamedTable::find(TextTable(file, text), is_header_of_places);
   return {file, named ? named_rows(std::move(*named), with_resistivities)
                       : plain_rows(parse_number_rows(file, text), with_resistivities)};
 }
 
 std::vector<Position> read_tank_points(const std::string& file) {
-  const PointTable table = parse_point_table(file, read_text(file));
+  const PointTable table = parse_point_table(file, read_table_text(file));
   std::vector<Position> points;
   for (const Position& point : table.positions) {
     points.push_back(table.has(1) ? Position(point.x(), point.y(), table.has(2) ? point.z() : 0)

@@ -7,7 +7,6 @@
 #include <format>
 #include <numbers>
 
-#include "ohmlens/base/input_error.h"
 #include "ohmlens/base/statistics.h"
 
 namespace ohmlens {
@@ -62,29 +61,6 @@ ErrorModel line_through(const std::vector<Sample>& bins) {
     }
   }
   return {best[0], best[1]};
-}
-
-void refuse_errors_in_percent(const Survey& survey, double jumpiness) {
-  std::vector<double> errors;
-  for (const Reading& reading : survey.readings) {
-    if (std::isfinite(reading.relative_error)) {
-      errors.push_back(reading.relative_error);
-    }
-  }
-  constexpr double absurd_error = 0.5;  // as a fraction; as a percentage it is a usual one
-  constexpr double upper_end = 0.95;    // the quantile that is judged where the column has no unit
-  constexpr double erratic = 1;  // a jumpiness that only the scatter of stacks has, which is small
-  const bool is_doubtful =
-      survey.errors_lack_unit && (quantile(errors, upper_end) >= absurd_error ||
-                                  (jumpiness > erratic && median(errors) >= small_error));
-  if (const double typical = median(errors); typical >= absurd_error || is_doubtful) {
-    throw InputError(
-        survey.file, survey.readings[0].line,
-        std::format(
-            "as fractions, the errors would be {:.3g}% in the median and up to {:.3g}%; name the "
-            "column \"err/%\", \"err/fraction\" or \"err/Ohm\", or set Data/Relative error",
-            100 * typical, 100 * quantile(errors, 1)));
-  }
 }
 
 /// An error model is a smooth function of the resistance or the voltage. The scatter of stacks is
@@ -206,7 +182,6 @@ void assign_main_errors(Observations& data, const Survey& survey, const Repeats&
     return;
   }
   const StatedErrors stated = examine_stated(data, survey);
-  refuse_errors_in_percent(survey, stated.jumpiness);
   std::optional<ErrorModel> model = reciprocal_error_model(data, repeats);
   const bool are_scatter = stated.are_scatter();
   const bool are_belied = !are_scatter && model && belies_stated_errors(*model, data, survey);

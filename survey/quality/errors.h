@@ -10,6 +10,10 @@ namespace ohmlens {
 /// The standard deviation of normal errors over the median of their sizes.
 inline constexpr double deviation_over_median = 1.4826;
 
+/// An IP value's default error is a share of its size, plus one of the median size.
+inline constexpr double default_polarization_error = 0.05;
+inline constexpr double default_polarization_floor = 0.1;
+
 /// In ohms; 0 if the file states none.
 double stated_error(const Reading& reading, double resistance);
 

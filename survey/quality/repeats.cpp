@@ -16,6 +16,11 @@ std::uint64_t pair_number(std::uint64_t i, std::uint64_t j) {
 
 }  // namespace
 
+std::uint64_t repeat_key(const Quadrupole& electrodes) {
+  const auto [a, b, m, n] = electrodes;
+  return pair_number(pair_number(a + 1, b + 1), pair_number(m + 1, n + 1));
+}
+
 Repeats::Repeats(const std::vector<Reading>& readings)
     : members_(readings.size()), orientations_(readings.size()) {
   std::vector<std::pair<std::uint64_t, int>> keys(readings.size());
@@ -23,7 +28,7 @@ Repeats::Repeats(const std::vector<Reading>& readings)
     const auto [a, b, m, n] = readings[i].electrodes;
     const std::uint64_t source = pair_number(a + 1, b + 1);
     const std::uint64_t receiver = pair_number(m + 1, n + 1);
-    keys[i] = {pair_number(source, receiver), i};
+    keys[i] = {repeat_key(readings[i].electrodes), i};
     orientations_[i] =
         static_cast<char>(((a > b) != (m > n) ? 1 : 0) + (source > receiver ? 2 : 0));
   }

@@ -1,10 +1,14 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 
 #include "ohmlens/survey/survey.h"
 
 namespace ohmlens {
+
+/// The same for all quadrupoles that reciprocity makes equal.
+std::uint64_t repeat_key(const Quadrupole& electrodes);
 
 /// Groups the readings that reciprocity makes equal: the same two pairs of electrodes, in either
 /// role and with either polarity.

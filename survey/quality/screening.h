@@ -19,6 +19,7 @@ struct Screening {
   double error_of_steps = 0;
   double change_error = 0.02;
   std::optional<double> absolute_error;
+  double frequency = 1;  // Hz
 
   void declare(OptionList& list) {
     list.number("Data/Relative error", relative_error, 0, 1,
@@ -42,6 +43,8 @@ struct Screening {
     list.add(electrode_list(
         "Data/Exclude electrodes", excluded_electrodes,
         "Sets aside the readings on these electrodes, numbered as in predicted.csv."));
+    list.number("Data/Frequency", frequency, 1e-6, 1e9,
+                "Of a spectrum, the readings at the frequency nearest to this are used, in Hz.");
     list.flag("Patterns/Use driven", uses_driven,
               "Whether readings on the electrodes that carry the current are fitted.");
     list.number("Series/Relative error", error_of_steps, 0, 1,

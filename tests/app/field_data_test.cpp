@@ -92,7 +92,7 @@ TEST_F(FieldData, InfoReadsEveryFileRight) {
   int n_read = 0;
   for_each_row("expected.tsv", [&](TextTable& row) {
     const std::string name(row.fields()[0]);
-    if (!name.starts_with("ert/") && !name.starts_with("formats/")) {
+    if (name == "path" || name.starts_with("eit/") || name.starts_with("libsvm/")) {
       return;
     }
     ASSERT_EQ(ohmlens("info --json " + quoted(field_data(name))), 0) << errors();
@@ -104,7 +104,7 @@ TEST_F(FieldData, InfoReadsEveryFileRight) {
                 1, 1e-5)
         << name;
   });
-  EXPECT_GE(n_read, 82);
+  EXPECT_GE(n_read, 100);
 }
 
 TEST_F(FieldData, AFileWithoutPositionsIsRefused) {

@@ -142,12 +142,6 @@ TEST(Merge, MirrorsAReversedCableThatIsAlsoLonger) {
               testing::Contains(testing::HasSubstr("reversed")));
 }
 
-TEST(Merge, RemembersThatErrorsMayBePercentages) {
-  Survey doubtful = stretch_from(0, 12);
-  doubtful.errors_lack_unit = true;
-  EXPECT_TRUE(merge({stretch_from(0, 12), doubtful}).errors_lack_unit);
-}
-
 TEST(Merge, LaysOutAListOfLines) {
   const Survey survey = load_survey(source_file("tests/samples/lines.pro"));
   ASSERT_EQ(survey.electrodes.size(), 12U);

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
+#include <ranges>
+#include <utility>
 
+#include "ohmlens/base/input_error.h"
 #include "ohmlens/base/text.h"
 
 namespace ohmlens {
@@ -26,6 +29,13 @@ bool continues(const std::string& heading, const std::string& word) {
   return first.unit.empty() && first.quantity <= scatter &&
          (first.quantity < a || first.quantity > n) && Heading::of(word).quantity == other &&
          !plain_unit(word).empty() && !std::isnan(scale_of(first.quantity, plain_unit(word)));
+}
+
+/// With or without its unit.
+bool is_called(const std::string& heading, const std::string& name) {
+  const Heading own = Heading::of(heading);
+  const Heading sought = Heading::of(name);
+  return own.name == sought.name && (sought.unit.empty() || own.unit == sought.unit);
 }
 
 }  // namespace
@@ -87,6 +97,10 @@ Columns::Columns(const std::vector<std::string>& headings) {
     }
   }
   index();
+  if (has(polarization) && has(polarization_error)) {
+    const std::string name = heading(find(polarization_error).value()).name;
+    define(name, polarization_error, heading(find(polarization).value()).unit);
+  }
 }
 
 void Columns::index() {
@@ -137,14 +151,61 @@ void Columns::keep(std::size_t count, const std::function<bool(Quantity)>& is_wa
   for (std::size_t column = 0; column < count; ++column) {
     const Heading& heading = headings_[column];
     if (std::isnan(scales_[column])) {
-      table.fail(std::format("the unit of the column {:?} is unknown", heading.text));
+      table.fail(std::format("the unit of the column {:?} is unknown; it may be {}", heading.text,
+                             known_units(heading.quantity)));
     }
     if (heading.quantity != other && heading.quantity != polarization &&
         heading.quantity != label && find(heading.quantity) != column) {
-      table.fail(std::format("the columns {:?} and {:?} name the same quantity",
-                             headings_[find(heading.quantity).value()].text, heading.text));
+      table.fail(
+          std::format("the columns {:?} and {:?} name the same quantity; to skip the second, "
+                      "set Data/Columns to \"{} = -\"",
+                      headings_[find(heading.quantity).value()].text, heading.text, heading.text));
     }
   }
+}
+
+void Columns::prefer_filled(const TextTable& table) {
+  const auto is_filled = [&](std::size_t column) {
+    for (TextTable rows = table; !rows.fields().empty(); rows.next_fields()) {
+      if (column < rows.fields().size() &&
+          std::isnormal(parse_cell(rows.fields()[column]).value_or(0))) {
+        return true;
+      }
+    }
+    return false;
+  };
+  const auto drop = [&](Quantity quantity) {
+    headings_[find(quantity).value()].quantity = other;
+    index();
+  };
+  if (has(resistance) && has(voltage) && has(current) && !is_filled(find(resistance).value())) {
+    drop(resistance);
+  }
+  while (std::ranges::count(headings_, polarization, &Heading::quantity) > 1 &&
+         !is_filled(find(polarization).value())) {
+    drop(polarization);
+  }
+}
+
+std::vector<ColumnUse> Columns::uses() const {
+  std::vector<ColumnUse> all;
+  for (const auto& [column, heading] : std::views::enumerate(headings_)) {
+    const bool is_used = std::cmp_equal(find(heading.quantity).value(), column);
+    ColumnUse use{trimmed(heading.text), is_used ? meaning_of(heading.quantity) : ""};
+    const std::string units = known_units(heading.quantity);
+    if (!use.meaning.empty() && heading.quantity == polarization) {
+      use.unit = unit_of_polarization();
+    } else if (!use.meaning.empty() && !units.empty()) {
+      use.is_unit_assumed = heading.unit.empty();
+      use.unit = !heading.unit.empty()  ? spelled(heading.unit)
+                 : heading.scale() != 1 ? "%"
+                                        : units.substr(0, units.find(','));
+    }
+    if (!use.meaning.empty() || !(heading.name.empty() || heading.name == "-")) {
+      all.push_back(std::move(use));
+    }
+  }
+  return all;
 }
 
 std::optional<bool> Columns::read_flag(Quantity quantity, TextTable& table) const {
@@ -170,13 +231,20 @@ Reading Columns::read_values(TextTable& table) const {
     const double value = read(quantity, table);
     return value == 0 ? missing : value;
   };
+  // A cell such as 2.5% is a relative error, whatever its column says.
+  const auto percentage = [&](Quantity quantity) {
+    return find(quantity).and_then([&](std::size_t column) { return table.percentage(column); });
+  };
+  const auto error = [&](Quantity quantity) {
+    return percentage(quantity) ? missing : given(quantity);
+  };
   Reading reading{.resistance = given(resistance),
                   .apparent_resistivity = given(apparent_resistivity),
                   .geometric_factor = given(geometric_factor),
                   .current = given(current),
-                  .relative_error = given(relative_error),
-                  .absolute_error = given(absolute_error),
-                  .scatter = given(scatter),
+                  .relative_error = error(relative_error),
+                  .absolute_error = error(absolute_error),
+                  .scatter = percentage(scatter).value_or(error(scatter)),
                   .polarization = read(polarization, table),
                   .polarization_error = given(polarization_error),
                   .line = table.line(),
@@ -184,17 +252,12 @@ Reading Columns::read_values(TextTable& table) const {
                            !read_flag(overload, table).value_or(false)};
   if (std::isnan(reading.resistance)) {
     reading.resistance = given(voltage) / reading.current;
-    constexpr double largest_current = 25;  // A; a larger number without a unit is likely in mA
-    if (reading.current > largest_current && has(voltage) &&
-        heading(find(current).value()).unit.empty() &&
-        !heading(find(voltage).value()).unit.empty()) {
-      table.fail(
-          std::format("the current would be {:g} A; give its column a unit, as in \"I (mA)\"",
-                      reading.current));
-    }
   }
   if (has(apparent_error)) {
-    reading.relative_error = std::abs(given(apparent_error) / reading.apparent_resistivity);
+    reading.relative_error = std::abs(error(apparent_error) / reading.apparent_resistivity);
+  }
+  for (const Quantity kind : {relative_error, absolute_error, apparent_error}) {
+    reading.relative_error = percentage(kind).value_or(reading.relative_error);
   }
   return reading;
 }
@@ -205,7 +268,60 @@ std::string Columns::unit_of_polarization() const {
     return "";
   }
   const Heading& heading = headings_[*column];
-  return heading.unit.empty() && heading.name == "phase" ? "mrad" : polarization_unit(heading.unit);
+  return !heading.unit.empty()            ? polarization_unit(heading.unit)
+         : heading.name.starts_with("ph") ? "mrad"
+         : heading.name == "ma"           ? "mV/V"
+                                          : "";
+}
+
+ColumnNames::ColumnNames(const std::string& setting) {
+  for (const auto part : std::views::split(setting, ',')) {
+    const std::string entry = trimmed(std::string_view(part));
+    const std::size_t equals = entry.rfind('=');
+    const std::string name = trimmed(entry.substr(equals + 1));
+    if (const Heading heading = Heading::of(name);
+        name != "-" && !name.empty() &&
+        (heading.quantity == other || std::isnan(heading.scale()))) {
+      throw InputError(std::format(
+          "Data/Columns cannot hold {:?}; it takes names between commas, such as \"xa, xb, xm, xn, "
+          "-, u/mV, i/mA, err/%\", or new names such as \"Vp = u/mV\"",
+          name));
+    }
+    if (equals == std::string::npos) {
+      in_order_.push_back(name);
+    } else {
+      new_names_.emplace_back(trimmed(entry.substr(0, equals)), name);
+    }
+  }
+  if (!in_order_.empty() && !new_names_.empty()) {
+    throw InputError("Data/Columns takes either all columns in order, or only \"old = new\" names");
+  }
+}
+
+std::vector<std::string> ColumnNames::renamed(std::vector<std::string> headings) const {
+  for (std::string& heading : headings) {
+    const auto entry = std::ranges::find_if(
+        new_names_, [&](const auto& names) { return is_called(heading, names.first); });
+    if (entry != new_names_.end()) {
+      const std::string old_unit = Heading::of(heading).unit;
+      const Heading with_old_unit = Heading::of(entry->second + "/" + old_unit);
+      const bool keeps_unit = Heading::of(entry->second).unit.empty() && !old_unit.empty() &&
+                              with_old_unit.quantity != other && !std::isnan(with_old_unit.scale());
+      heading = keeps_unit ? with_old_unit.text : entry->second;
+    }
+  }
+  return headings;
+}
+
+void ColumnNames::require_old_names(const std::vector<std::string>& headings,
+                                    const TextTable& table) const {
+  for (const std::string& old_name : new_names_ | std::views::keys) {
+    if (std::ranges::none_of(headings,
+                             [&](const auto& text) { return is_called(text, old_name); })) {
+      table.fail(
+          std::format("Data/Columns names the column {:?}, which this header lacks", old_name));
+    }
+  }
 }
 
 }  // namespace ohmlens

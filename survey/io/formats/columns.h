@@ -38,6 +38,9 @@ class Columns {
   /// table's line on a repeated quantity or an unknown unit among the rest.
   void keep(std::size_t count, const std::function<bool(Quantity)>& is_wanted,
             const TextTable& table);
+  /// Of columns that give the same, such as r beside u and i, keeps the first that has a value from
+  /// the table's current row on. Programs fill the others with zeros.
+  void prefer_filled(const TextTable& table);
 
   /// From the table's current row, in SI units; NaN without such a column.
   double read(Quantity quantity, TextTable& table) const {
@@ -49,6 +52,8 @@ class Columns {
   /// All of a reading but its electrodes.
   Reading read_values(TextTable& table) const;
   std::string unit_of_polarization() const;
+  /// Without the columns that have neither a name nor a use.
+  std::vector<ColumnUse> uses() const;
 
  private:
   void index();
@@ -56,6 +61,23 @@ class Columns {
   std::vector<Heading> headings_;
   std::vector<double> scales_;
   std::array<std::optional<std::size_t>, static_cast<std::size_t>(Quantity::other) + 1> first_;
+};
+
+/// What Data/Columns says: the names of all columns in order, or new names for some.
+class ColumnNames {
+ public:
+  /// Throws an InputError for a name that is not known.
+  explicit ColumnNames(const std::string& setting = "");
+
+  bool is_given() const { return !in_order_.empty() || !new_names_.empty(); }
+  const std::vector<std::string>& in_order() const { return in_order_; }
+  std::vector<std::string> renamed(std::vector<std::string> headings) const;
+  /// Fails at the table's line if a column that is to be renamed is not among these.
+  void require_old_names(const std::vector<std::string>& headings, const TextTable& table) const;
+
+ private:
+  std::vector<std::string> in_order_;
+  std::vector<std::pair<std::string, std::string>> new_names_;
 };
 
 bool is_of_a_reading(Quantity quantity);

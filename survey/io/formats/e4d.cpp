@@ -1,11 +1,11 @@
-
+#include <algorithm>
 #include <format>
 
 #include "ohmlens/survey/io/formats/readers.h"
 
 namespace ohmlens {
 
-Survey read_e4d(TextTable table) {
+Survey read_e4d(TextTable table, const ReadOptions& /*options*/) {
   Survey survey;
   survey.format = "e4d";
   survey.numbers_electrodes = true;
@@ -17,13 +17,16 @@ Survey read_e4d(TextTable table) {
     const int count_line = table.line();
     table.next_numbers();
     table.read_rows(count, count_line, name, visit);
-    if (table.n_numbers() > 4) {
-      survey.warnings.push_back(
-          std::format("Line {} announces {} {}, so the further ones from line {} on are left out.",
-                      count_line, count, name, table.line()));
+    const int first_further = table.line();
+    int n_further = 0;
+    for (; !table.fields().empty() && table.n_numbers() != 1; table.next_numbers()) {
+      n_further += table.n_numbers() > 4 ? 1 : 0;
     }
-    while (!table.fields().empty() && table.n_numbers() != 1) {
-      table.next_numbers();
+    if (n_further > 0) {
+      survey.doubts.push_back(survey.warnings.emplace_back(std::format(
+          "Line {} announces {} {}, so the {} further ones from line {} on are left out, as E4D "
+          "does. To use them, raise that number to {}.",
+          count_line, count, name, n_further, first_further, count + n_further)));
     }
   };
 
@@ -52,6 +55,21 @@ Survey read_e4d(TextTable table) {
                  .polarization_error = width == 9 ? 1000 * table.number(8) : missing},
                 table);
   });
+  // E4D gives no weight to a reading without a positive deviation. A file with none states no
+  // errors.
+  const auto has_weight = [](const Reading& reading) { return reading.absolute_error > 0; };
+  const bool has_errors = std::ranges::any_of(survey.readings, has_weight);
+  for (Reading& reading : survey.readings) {
+    reading.valid = has_weight(reading) || !has_errors;
+    reading.absolute_error = has_weight(reading) ? reading.absolute_error : missing;
+  }
+  note_columns(survey, 1, 4, "electrodes A, B, M, N");
+  note_column(survey, 5, Quantity::resistance, "ohm");
+  note_column(survey, 6, Quantity::absolute_error, "ohm");
+  if (width == 9) {
+    note_column(survey, 7, Quantity::polarization, "rad");
+    note_column(survey, 8, Quantity::polarization_error, "rad");
+  }
   return survey;
 }
 

@@ -2,10 +2,40 @@
 
 #include <cmath>
 #include <format>
+#include <ranges>
 
-#include "ohmlens/survey/io/formats/quantities.h"
+#include "ohmlens/base/input_error.h"
+#include "ohmlens/base/statistics.h"
+#include "ohmlens/survey/io/formats/columns.h"
+#include "ohmlens/survey/io/plausibility/meanings.h"
+#include "ohmlens/survey/io/plausibility/plausibility.h"
+#include "ohmlens/survey/spectra.h"
 
 namespace ohmlens {
+
+namespace {
+
+double doubt_of_order(const Survey& survey) {
+  constexpr double exact = 0.05;  // in decades; errors that keep so near a share were set by a rule
+  const auto ohms = [](const Reading& reading) {
+    return std::fmax(std::abs(reading.resistance), std::abs(reading.apparent_resistivity));
+  };
+  const auto error = [&](const Reading& reading) {
+    return std::isnan(reading.absolute_error) ? reading.relative_error
+                                              : reading.absolute_error / ohms(reading);
+  };
+  const std::vector<double> errors = sampled(survey, error);
+  const double spread = std::log10(std::abs(quantile(errors, 0.75) / quantile(errors, 0.25)));
+  const double share_of_ip = median(sampled(survey, [](const Reading& reading) {
+    return std::abs(reading.polarization_error / reading.polarization);
+  }));
+  // No error is negative, and a file that announces IP values has some.
+  return doubt_of_errors(survey, error) + (quantile(errors, 0) < 0 ? 10 : 0) +
+         4 * std::fmin(1, spread / exact) + doubt_of_size(share_of_ip, 0.1, 0.7) +
+         (survey.has(&Reading::polarization) ? 0 : 6);
+}
+
+}  // namespace
 
 double header_number(TextTable& table, std::string_view what) {
   table.next_numbers();
@@ -26,7 +56,24 @@ void ValueColumns::read_general_header(TextTable& table) {
   }
 }
 
-void ValueColumns::read_blocks(TextTable& table, bool has_polarization, Survey& survey) {
+std::string_view title_of(TextTable table) {
+  table.next_row();
+  return table.text();
+}
+
+void ValueColumns::read_windows(TextTable& table) {
+  constexpr int max_windows = 1000;
+  const int count = table.whole_number(0, max_windows, "the number of IP windows");
+  delay_ = table.number(1);
+  for (int window = 0; window < count; ++window) {
+    widths_.push_back(table.number(2 + window));
+  }
+  has_polarization_ = false;
+  table.next_fields();
+}
+
+void ValueColumns::read_blocks(TextTable& table, int ip_flag, Survey& survey) {
+  bool has_polarization = ip_flag > 0;
   table.next_fields();
   if (table.mentions("ip present")) {
     has_polarization = true;
@@ -38,24 +85,33 @@ void ValueColumns::read_blocks(TextTable& table, bool has_polarization, Survey& 
        ++line, table.next_fields()) {  // the name, the unit and the timing
     if (line == 1 && !table.fields().empty()) {
       survey.polarization_unit = polarization_unit(std::string(table.fields()[0]));
+      polarization_scale_ = polarization_scale(std::string(table.fields()[0]));
     }
+  }
+  if (ip_flag > 1) {
+    read_windows(table);
   }
   if (table.mentions("error")) {
     errors_ = header_flag(table, 1, "the type of error estimate") == 0 ? Errors::in_units_of_data
                                                                        : Errors::fractions;
     table.next_fields();
+    if (ip_flag > 1) {
+      table.fail(
+          "errors beside several IP windows are not supported; export the file without them");
+    }
   }
   if (!table.fields().empty() && !table.starts_with_number()) {
     table.fail(std::format("the option {:?} is not supported", table.text().substr(0, 60)));
   }
 }
 
-Reading ValueColumns::read(TextTable& table, std::size_t n_first) const {
+Reading ValueColumns::read(TextTable& table, std::size_t n_first) {
   const std::size_t n_values = has_polarization_ ? 2 : 1;
-  const std::size_t width = n_first + n_values * (errors_ == Errors::none ? 1 : 2);
+  const std::size_t width = n_first + n_values * (errors_ == Errors::none ? 1 : 2) + widths_.size();
   const auto& fields = table.fields();
   // GeoTom marks a failed reading with ! and appends its own figures after a semicolon.
   if (fields.size() > n_first + 1 && fields[n_first + 1] == "!") {
+    third_values_.push_back(missing);
     return {.valid = false};
   }
   if (fields.size() <= width || table.text().find(';') == std::string_view::npos) {
@@ -67,20 +123,98 @@ Reading ValueColumns::read(TextTable& table, std::size_t n_first) const {
   (are_resistances_ ? reading.resistance : reading.apparent_resistivity) =
       value == 0 ? missing : value;
   if (has_polarization_) {
-    reading.polarization = table.number(n_first + 1);
+    reading.polarization = polarization_scale_ * table.number(n_first + 1);
   }
   if (errors_ != Errors::none) {
-    const double error = table.number(n_first + n_values);
-    if (errors_ == Errors::in_units_of_data && are_resistances_) {
-      reading.absolute_error = error;
-    } else {
-      reading.relative_error = errors_ == Errors::fractions ? error : std::abs(error / value);
-    }
+    adopt_error(reading, third_values_.emplace_back(table.number(n_first + n_values)));
     if (has_polarization_ && fields.size() >= width) {
-      reading.polarization_error = table.number(width - 1);
+      reading.polarization_error = polarization_scale_ * table.number(width - 1);
     }
   }
+  Decay decay(delay_);
+  for (const auto [window, duration] : std::views::enumerate(widths_)) {
+    decay.add(duration, table.number(n_first + 1 + window));
+  }
+  decay.attach_to(reading);
   return reading;
+}
+
+void ValueColumns::adopt_error(Reading& reading, double error) const {
+  if (errors_ == Errors::in_units_of_data && are_resistances_) {
+    reading.absolute_error = error;
+  } else {
+    reading.relative_error =
+        errors_ == Errors::fractions ? error : error / std::abs(reading.apparent_resistivity);
+  }
+}
+
+void ValueColumns::put_errors_first(Survey& survey) const {
+  for (auto&& [reading, third] : std::views::zip(survey.readings, third_values_)) {
+    const double second = std::exchange(reading.polarization, polarization_scale_ * third);
+    adopt_error(reading, second / polarization_scale_);
+  }
+}
+
+bool ValueColumns::are_errors_first(Survey& survey, std::string_view title,
+                                    const ReadOptions& options) const {
+  if (const ColumnNames given(options.columns); given.is_given()) {
+    const Columns columns(given.in_order());
+    if (columns.find(Quantity::polarization) != 1 && columns.find(Quantity::polarization) != 2) {
+      throw InputError(survey.file,
+                       "for this format, Data/Columns is \"r, ip, err, iperr\" or "
+                       "\"r, err, ip, iperr\"");
+    }
+    return columns.find(Quantity::polarization) == 2;
+  }
+  if (title.starts_with(own_title)) {
+    return title.contains(own_order);
+  }
+  Survey swapped = survey;
+  put_errors_first(swapped);
+  bool is_swapped = false;
+  choose_meaning(survey, "the order of the last columns",
+                 {{"the IP value before the error", "Data/Columns = \"r, ip, err, iperr\"",
+                   doubt_of_order(survey)},
+                  {"the error before the IP value", "Data/Columns = \"r, err, ip, iperr\"",
+                   doubt_of_order(swapped), [&] { is_swapped = true; }}},
+                 false);
+  return is_swapped;
+}
+
+void ValueColumns::finish(Survey& survey, std::string_view title,
+                          const ReadOptions& options) const {
+  using enum Quantity;
+  const bool has_both = has_polarization_ && errors_ != Errors::none && !survey.readings.empty();
+  if (!has_both && !options.columns.empty()) {
+    throw InputError(survey.file,
+                     "in this format, Data/Columns applies only to the order of "
+                     "errors and IP values, and the file has not both");
+  }
+  const std::string unit = are_resistances_ ? "ohm" : "ohm m";
+  std::vector<ColumnUse> uses{
+      {"", meaning_of(are_resistances_ ? resistance : apparent_resistivity), unit}};
+  if (has_polarization_ || !widths_.empty()) {
+    uses.push_back({"", widths_.empty() ? meaning_of(polarization) : "IP windows, to the row's end",
+                    survey.polarization_unit});
+  }
+  if (errors_ != Errors::none) {
+    uses.push_back({"",
+                    meaning_of(errors_ == Errors::fractions ? relative_error
+                               : are_resistances_           ? absolute_error
+                                                            : apparent_error),
+                    errors_ == Errors::fractions ? "fraction" : unit});
+  }
+  if (has_both) {
+    uses.push_back({"", meaning_of(polarization_error), survey.polarization_unit});
+    if (are_errors_first(survey, title, options)) {
+      put_errors_first(survey);
+      std::swap(uses[1], uses[2]);
+    }
+  }
+  for (auto&& [place, use] : std::views::enumerate(uses)) {
+    use.name = std::format("column {} after the electrodes", place + 1);
+  }
+  survey.columns = uses;
 }
 
 int n_listed_electrodes(TextTable& table) {

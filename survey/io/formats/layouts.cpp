@@ -6,6 +6,7 @@
 
 #include "ohmlens/base/text.h"
 #include "ohmlens/survey/geometry/distant_poles.h"
+#include "ohmlens/survey/io/formats/geotomo.h"
 #include "ohmlens/survey/io/formats/writers.h"
 
 namespace ohmlens {
@@ -24,7 +25,7 @@ class Text {
   Text& cells(std::initializer_list<double> values) {
     for (const double value : values) {
       if (std::isfinite(value) || separator_ != ',') {
-        buffer_ += number_text(std::isfinite(value) ? value + 0.0 : 0.0);
+        buffer_ += cell_text(std::isfinite(value) ? value + 0.0 : 0.0);
       }
       buffer_.push_back(separator_);
     }
@@ -78,7 +79,7 @@ std::string label_text(const Survey& survey, int electrode) {
 
 /// Always with a decimal point, as Fortran writes a real number.
 std::string real_text(double value) {
-  std::string text = number_text(value);
+  std::string text = cell_text(value);
   if (text.contains('.')) {
     return text;
   }
@@ -159,7 +160,7 @@ std::string format_csv(const Survey& survey) {
                   present({{"r (ohm)", &Reading::resistance},
                            {"error (ohm)", &Reading::absolute_error},
                            {"i (A)", &Reading::current},
-                           {"scatter", &Reading::scatter},
+                           {"scatter (fraction)", &Reading::scatter},
                            {unit.empty() ? "ip" : "ip (" + unit + ")", &Reading::polarization},
                            {"iperr", &Reading::polarization_error}},
                           survey),
@@ -188,7 +189,7 @@ std::string format_res2dinv(const Survey& survey) {
   std::vector<int> line = spread_of(survey);
   std::ranges::sort(line, {}, [&](int i) { return survey.electrodes[i].x(); });
   Text text;
-  text.line("Converted by ohmlens\n{:.6g}\n11\n0",
+  text.line("{}{}\n{:.6g}\n11\n0", own_title, has_ip && has_errors ? own_order : "",
             std::max(least_spacing, typical_step(line, survey.electrodes)));
   text.line("Type of measurement (0=app. resistivity,1=resistance)\n1\n{}\n1\n{:d}",
             survey.readings.size(), has_ip);
@@ -209,7 +210,7 @@ std::string format_res2dinv(const Survey& survey) {
     }
     text.cells({reading.resistance});
     for (const auto& [is_present, value] :
-         {std::pair(has_ip, reading.polarization), std::pair(has_errors, reading.absolute_error),
+         {std::pair(has_errors, reading.absolute_error), std::pair(has_ip, reading.polarization),
           std::pair(has_ip && has_errors, reading.polarization_error)}) {
       if (is_present) {
         text.cells({value});
@@ -284,9 +285,10 @@ std::string format_ubc(const Survey& survey) {
       (has_errors ? text.cells({*begin.*error}) : text).end_row();
     }
   }
-  return std::format("{}! general FORMAT, IPTYPE={:d}\n{}{}{}", is_2d ? "COMMON_CURRENT\n" : "",
-                     is_ip, is_2d ? std::format("{}\n", n_sources) : "", is_ip ? "IPTYPE=1\n" : "",
-                     text.str());
+  const int ip_type = !is_ip ? 0 : survey.has_secondary_potentials() ? 2 : 1;
+  return std::format("{}! general FORMAT, IPTYPE={}\n{}{}{}", is_2d ? "COMMON_CURRENT\n" : "",
+                     ip_type, is_2d ? std::format("{}\n", n_sources) : "",
+                     is_ip ? std::format("IPTYPE={}\n", ip_type) : "", text.str());
 }
 
 std::string format_e4d(const Survey& survey) {

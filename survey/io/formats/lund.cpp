@@ -16,7 +16,7 @@ bool has_numbers_for_positions(const std::vector<Position>& electrodes) {
 
 }  // namespace
 
-Survey read_lund(TextTable table) {
+Survey read_lund(TextTable table, const ReadOptions& /*options*/) {
   Survey survey;
   survey.format = "abem-lund";
   survey.follows_tape = true;
@@ -41,6 +41,9 @@ Survey read_lund(TextTable table) {
                 table);
   }
   registry.hand_over(survey);
+  note_columns(survey, 0, 4, "x of A, B, M, N");
+  note_column(survey, 4, Quantity::resistance, "ohm");
+  note_column(survey, 5, Quantity::scatter, "%");
   warn_of_count(survey, count);
   if (has_numbers_for_positions(survey.electrodes)) {
     for (const Position& electrode : survey.electrodes) {

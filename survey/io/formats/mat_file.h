@@ -8,7 +8,7 @@ inline constexpr Index max_array_entries = 200'000'000;
 
 bool is_mat_file(const std::string& file);
 
-/// Reads MAT files of level 5 or 7.3.
+/// Reads MAT files of level 4, 5 or 7.3.
 struct MatioPlugIn {
   static constexpr auto name = "matio";
 

@@ -95,8 +95,8 @@ std::vector<std::string> variables_in(const std::string& file) {
   const MatFile source(file);
   std::vector<std::string> names;
   while (const Variable variable{Mat_VarReadNextInfo(source.handle()), Mat_VarFree}) {
-    if (variable->name != nullptr && variable->class_type >= MAT_C_SPARSE &&
-        variable->class_type <= MAT_C_UINT64) {
+    if (variable->name != nullptr && variable->name[0] != '\0' &&
+        variable->class_type >= MAT_C_SPARSE && variable->class_type <= MAT_C_UINT64) {
       names.emplace_back(variable->name);
     }
   }

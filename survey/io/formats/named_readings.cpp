@@ -2,13 +2,15 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
+#include <ranges>
 
-#include "ohmlens/base/input_error.h"
 #include "ohmlens/base/statistics.h"
 #include "ohmlens/survey/geometry/geometric_factor.h"
+#include "ohmlens/survey/io/formats/dialects.h"
 #include "ohmlens/survey/io/formats/electrode_registry.h"
-#include "ohmlens/survey/io/formats/named_table.h"
 #include "ohmlens/survey/io/formats/readers.h"
+#include "ohmlens/survey/io/placement.h"
+#include "ohmlens/survey/io/plausibility/plausibility.h"
 
 namespace ohmlens {
 namespace {
@@ -22,95 +24,52 @@ bool is_header_of_readings(const Columns& columns) {
   const bool is_prose =
       2 * columns.n_named() < std::min<std::size_t>(columns.size(), n_words_judged);
   return (columns.has(xa) && columns.has(xm)) || (columns.has(tx) && columns.has(rx)) ||
+         is_header_of_prime(columns) ||
          (columns.has(a) && columns.has(m) && columns.n_named() > 2 && !is_prose);
-}
-
-/// What the lines above an AMP table say.
-struct AmpHeader {
-  double n_readings = missing;
-  double n_points = 0;  // of the topography
-  double spacing = 1;
-  bool has_indices = false;
-};
-
-AmpHeader read_amp_header(TextTable table, int header_line) {
-  AmpHeader header;
-  while (table.next_fields() && table.line() < header_line) {
-    const std::size_t size = table.fields().size();
-    if (table.mentions("header/data") && size >= 5) {
-      header.n_readings = table.number(3);
-      header.n_points = table.number(4);
-    } else if (table.mentions("smallest electrode spacing") && size >= 4) {
-      header.spacing = table.number(3);
-    } else if (table.mentions("ordinate type")) {
-      header.has_indices = table.mentions("index");
-    }
-  }
-  return header;
 }
 
 class ReadingTable {
  public:
-  ReadingTable(NamedTable table, AmpHeader amp)
-      : table_(std::move(table)), columns_(table_.columns), rows_(table_.rows), amp_(amp) {}
+  ReadingTable(NamedTable table, const TextTable& preamble, const ReadOptions& options)
+      : table_(std::move(table)),
+        columns_(table_.columns),
+        rows_(table_.rows),
+        dialect_(dialect_of(table_, preamble)),
+        options_(options) {}
 
   Survey read() {
     settle_columns();
-    const bool is_amp = survey_.format == "abem-amp";
-    if (is_amp && amp_.n_points != 0) {
-      rows_.fail(
-          "topography rows in an AMP file are not supported; remove them, and give them "
-          "with --topography");
-    }
     while (table_.next_row()) {
       Reading reading = columns_.read_values(rows_);
-      reading.electrodes = columns_.has(xa)   ? by_position()
-                           : columns_.has(tx) ? by_offsets()
-                                              : by_label();
+      dialect_.complete(rows_, reading);
+      if (columns_.has(xa) || columns_.has(tx)) {
+        reading.electrodes = columns_.has(xa) ? by_position() : by_offsets();
+      } else {
+        labels_.push_back({label_of(a), label_of(b), label_of(m), label_of(n)});
+      }
       add_reading(survey_, reading, rows_);
     }
+    settle_labels();
     registry_.hand_over(survey_);
-    refuse_numbers_from_zero();
-    warn_of_count(survey_, amp_.n_readings);
+    warn_of_count(survey_, dialect_.n_readings);
     std::ranges::copy(table_.notes(), std::back_inserter(survey_.warnings));
     if (columns_.has(tx) && !columns_.has(xa)) {
       check_offsets();
     }
     if (survey_.follows_tape && survey_.has(&Reading::resistance)) {
-      for (Reading& reading : survey_.readings) {  // rounded, and perhaps of the wrong sign
-        reading.apparent_resistivity = reading.geometric_factor = missing;
-      }
+      drop_resistivities();
+    }
+    if (const auto spacing = dialect_.spacing;
+        spacing && !options_.spacing && is_on_one_string(survey_)) {
+      space_evenly(survey_, *spacing);
     }
     return std::move(survey_);
   }
 
  private:
   void settle_columns() {
-    const bool is_syscal =
-        columns_.named("spa1") ||
-        (columns_.has(xa) && (columns_.named("vmn") || columns_.named("elarray")));
-    survey_.format = !std::isnan(amp_.n_readings) || columns_.named("tx") ? "abem-amp"
-                     : is_syscal                                          ? "syscal"
-                     : columns_.named("measid") || columns_.named("dpid") ? "terrameter-ls"
-                                                                          : "table";
+    survey_.format = dialect_.format;
     survey_.follows_tape = survey_.format != "table";
-    if (is_syscal) {
-      columns_.define("rho", apparent_resistivity);
-      columns_.define("m", polarization, "mv/v");
-      for (const char* name : {"vp", "vmn"}) {
-        columns_.define(name, voltage, "mv");
-      }
-      for (const char* name : {"in", "iab"}) {
-        columns_.define(name, current, "ma");
-      }
-    } else if (survey_.format == "abem-amp") {
-      columns_.define("error", scatter);
-    } else if (const auto rho = columns_.named("rho"); rho && columns_.heading(*rho).unit.empty()) {
-      if (!columns_.has(voltage) && !columns_.named("r") && !columns_.has(apparent_resistivity)) {
-        rows_.fail(R"("rho" may mean resistance or resistivity; name the column "r" or "rhoa")");
-      }
-      columns_.define("rho", other);
-    }
     if (const auto error = columns_.find(absolute_error);
         error && columns_.heading(*error).unit.empty() && !columns_.has(resistance) &&
         !columns_.has(voltage)) {
@@ -123,41 +82,59 @@ class ReadingTable {
         },
         rows_);
     refuse_lost_electrodes();
-    table_.ends_at_rule = survey_.format == "terrameter-ls";
-    const auto error = columns_.find(relative_error);
-    survey_.errors_lack_unit = error && columns_.heading(*error).unit.empty();
-    survey_.polarization_unit = columns_.unit_of_polarization();
+    if (TextTable first = rows_; first.next_fields()) {
+      columns_.prefer_filled(first);
+    }
+    survey_.columns = columns_.uses();
+    survey_.polarization_unit =
+        columns_.has(polarization) ? columns_.unit_of_polarization() : dialect_.polarization_unit;
+  }
+
+  /// An instrument's are rounded, and perhaps of the wrong sign.
+  void drop_resistivities() {
+    for (Reading& reading : survey_.readings) {
+      reading.apparent_resistivity = reading.geometric_factor = missing;
+    }
+    for (ColumnUse& use : survey_.columns) {
+      if (use.meaning == meaning_of(apparent_resistivity) ||
+          use.meaning == meaning_of(geometric_factor)) {
+        use = {use.name};
+      }
+    }
   }
 
   /// A misspelt heading must not turn a dipole into a pole.
   void refuse_lost_electrodes() const {
     const bool has_b = columns_.has(columns_.has(xa) ? xb : b);
     const bool has_n = columns_.has(columns_.has(xa) ? xn : n);
-    if (!columns_.has(tx) && (!has_b || !has_n) && columns_.has(other)) {
+    if (!columns_.has(tx) && (!has_b || !has_n) && columns_.has(other) &&
+        options_.columns.empty()) {
       rows_.fail(
           std::format("the header has no column for electrode {}; for a remote pole, give it "
-                      "one with empty cells",
+                      "one with empty cells, or name all columns in Data/Columns",
                       has_b ? "N" : "B"));
     }
   }
 
-  /// A real pole is B or N, and serves many readings.
-  void refuse_numbers_from_zero() const {
-    const auto& readings = survey_.readings;
-    const auto first = std::ranges::find_if(readings, [](const Reading& reading) {
-      return reading.electrodes.a == remote || reading.electrodes.m == remote;
-    });
-    const auto n_with_poles = std::ranges::count_if(
-        readings, [](const Reading& reading) { return reading.electrodes.has_remote(); });
-    if (!survey_.has_positions() && first != readings.end() &&
-        2 * n_with_poles < std::ssize(readings)) {
-      throw InputError(
-          rows_.file(), first->line,
-          "the electrodes seem to count from 0, but 0 is a remote pole; number them from 1");
+  void settle_labels() {
+    bool has_strings = false;
+    for (auto&& [reading, labels] : std::views::zip(survey_.readings, labels_)) {
+      reading.electrodes = {labels[0].second, labels[1].second, labels[2].second, labels[3].second};
+      has_strings |= labels[0].first != labels_[0][0].first || labels[2].first != labels[0].first;
+    }
+    const bool is_judged = !labels_.empty() && (options_.first_electrode ||
+                                                (survey_.format == "table" && !has_strings));
+    survey_.counts_from_zero =
+        is_judged ? counts_from_zero(survey_, std::nullopt, options_) : dialect_.counts_from_zero;
+    for (auto&& [reading, labels] : std::views::zip(survey_.readings, labels_)) {
+      const auto electrode = [&](Label label) {
+        label.second += survey_.counts_from_zero ? 1 : 0;
+        return registry_.labelled({label.first, std::max(0, label.second)}, rows_);
+      };
+      reading.electrodes = {electrode(labels[0]), electrode(labels[1]), electrode(labels[2]),
+                            electrode(labels[3])};
     }
   }
-
-  double length_unit() const { return amp_.has_indices ? amp_.spacing : 1; }
 
   Quadrupole by_position() {
     const auto electrode = [&](int role) {
@@ -169,7 +146,7 @@ class ReadingTable {
         const Quantity coordinate = position_of(role, axis);
         position[axis] = columns_.has(coordinate) ? columns_.read(coordinate, rows_) : 0;
       }
-      return registry_.at(length_unit() * position, rows_);
+      return registry_.at(dialect_.length_unit * position, rows_);
     };
     return {electrode(0), electrode(1), electrode(2), electrode(3)};
   }
@@ -185,7 +162,7 @@ class ReadingTable {
           "placed; export the file again with its coordinates");
     }
     const auto at = [&](double place) {
-      return registry_.at({length_unit() * place, 0, 0}, rows_);
+      return registry_.at({dialect_.length_unit * place, 0, 0}, rows_);
     };
     return {at(source), at(source + length), at(receiver), at(receiver + length)};
   }
@@ -206,52 +183,55 @@ class ReadingTable {
     }
   }
 
-  Quadrupole by_label() {
-    const auto electrode = [&](Quantity role) {
-      const std::optional<std::size_t> column = columns_.find(role);
-      if (!column) {
-        return remote;
-      }
-      const std::string_view cell = *column < rows_.fields().size() ? rows_.fields()[*column] : "?";
-      if (const std::optional<Label> label = parse_label(cell)) {
-        return registry_.labelled(*label, rows_);
-      }
-      if (std::isnan(rows_.number(*column)) && (role == b || role == n)) {
-        return remote;
-      }
-      return registry_.labelled(
-          {0, rows_.whole_number(
-                  *column, 1'000'000'000,
-                  "an electrode's number (for positions, name the columns xA, xB, xM, xN)")},
-          rows_);
-    };
-    return {electrode(a), electrode(b), electrode(m), electrode(n)};
+  /// With the number -1 for a remote pole.
+  Label label_of(Quantity role) {
+    constexpr int largest_number = 1'000'000'000;
+    const std::optional<std::size_t> column = columns_.find(role);
+    if (!column) {
+      return {0, -1};
+    }
+    std::string_view cell = *column < rows_.fields().size() ? rows_.fields()[*column] : "?";
+    cell = cell.substr(0, cell.find('*', 1));  // an ARES joins electrodes, as in 14*1
+    if (const std::optional<Label> label = parse_label(cell);
+        label && label->second <= largest_number) {
+      return *label;
+    }
+    if (const double number = rows_.number(*column);
+        number == -1 || (std::isnan(number) && (role == b || role == n))) {
+      return {0, -1};
+    }
+    return {0, rows_.whole_number(
+                   *column, largest_number,
+                   "an electrode's number (for positions, name the columns xA, xB, xM, xN)")};
   }
 
   NamedTable table_;
   Columns& columns_;
   TextTable& rows_;
-  AmpHeader amp_;
+  Dialect dialect_;
+  const ReadOptions& options_;
+  std::vector<std::array<Label, 4>> labels_;
   ElectrodeRegistry registry_;
   Survey survey_;
 };
 
 }  // namespace
 
-bool has_named_columns(TextTable table) {
-  std::optional<NamedTable> found = NamedTable::find(std::move(table), is_header_of_readings);
+bool has_named_columns(TextTable table, const ReadOptions& options) {
+  const ColumnNames names(options.columns);
+  std::optional found = NamedTable::find(std::move(table), is_header_of_readings, names);
   // A comment above a unified file may name its columns too.
   return found && !(found->rows.next_fields() && found->rows.fields().size() < 3 &&
                     found->rows.starts_with_number());
 }
 
-Survey read_named_columns(TextTable table) {
-  std::optional<NamedTable> found = NamedTable::find(table, is_header_of_readings);
+Survey read_named_columns(TextTable table, const ReadOptions& options) {
+  std::optional found =
+      NamedTable::find(table, is_header_of_readings, ColumnNames(options.columns));
   if (!found) {
     table.fail("no header names the electrodes");
   }
-  const AmpHeader amp = read_amp_header(std::move(table), found->rows.line());
-  return ReadingTable(std::move(*found), amp).read();
+  return ReadingTable(std::move(*found), table, options).read();
 }
 
 }  // namespace ohmlens

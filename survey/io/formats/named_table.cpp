@@ -2,12 +2,17 @@
 
 #include <algorithm>
 #include <format>
+#include <ranges>
+#include <utility>
 
+#include "ohmlens/base/input_error.h"
 #include "ohmlens/base/text.h"
+#include "ohmlens/survey/io/formats/electrode_registry.h"
 
 namespace ohmlens {
 namespace {
 
+constexpr std::array delimiters{'\t', ';', ',', '|', ' '};
 constexpr int max_preamble_rows = 20'000;         // a Terrameter writes 40 for each station
 constexpr std::size_t max_header_bytes = 20'000;  // a longer row is not searched for headings
 constexpr int max_rows_examined = 100;            // of text, for a second header; each is slow
@@ -67,21 +72,59 @@ NamedTable::NamedTable(TextTable table, char delimiter, const std::vector<std::s
   rows.delimit_by(delimiter);
 }
 
-std::optional<NamedTable> NamedTable::find(TextTable table,
-                                           const std::function<bool(const Columns&)>& is_header) {
+NamedTable NamedTable::without_header(TextTable table, std::vector<std::string> headings) {
+  const auto n_named = std::ranges::count_if(headings, [](const std::string& name) {
+    return Heading::of(name).quantity != Quantity::other;
+  });
+  TextTable row = table;
+  for (int count = 0; count < max_preamble_rows && row.next_fields(); ++count, table = row) {
+    for (const char delimiter : delimiters) {
+      TextTable trial = row;
+      trial.delimit_by(delimiter);
+      const auto& cells = trial.fields();
+      const auto is_value = [&](const auto& named) {
+        const auto& [heading, cell] = named;
+        return Heading::of(heading).quantity != Quantity::other && has_number(cell) &&
+               (parse_cell(cell) || parse_label(cell));
+      };
+      // A remote pole has empty cells.
+      if (cells.size() >= headings.size() &&
+          std::ranges::any_of(cells, [](auto cell) { return parse_cell(cell).has_value(); }) &&
+          2 * std::ranges::count_if(std::views::zip(headings, cells), is_value) > n_named) {
+        headings.resize(cells.size());
+        NamedTable found(table, delimiter, headings);
+        found.is_header_ = [](const Columns&) { return false; };
+        return found;
+      }
+    }
+  }
+  throw InputError(table.file(), std::format("no row has numbers in the {} columns of Data/Columns",
+                                             headings.size()));
+}
+
+std::optional<NamedTable> NamedTable::find(TextTable table, const HeaderTest& is_header,
+                                           const ColumnNames& names) {
+  if (!names.in_order().empty()) {
+    return is_header(Columns(names.in_order()))
+               ? std::optional(without_header(std::move(table), names.in_order()))
+               : std::nullopt;
+  }
+  bool follows_numbers = false;
   for (int count = 0; count < max_preamble_rows && table.next_row(); ++count) {
-    if (table.n_numbers() > 1 && table.n_numbers() == table.fields().size()) {
+    const bool is_numbers = table.n_numbers() > 1 && table.n_numbers() == table.fields().size();
+    if (std::exchange(follows_numbers, is_numbers) && is_numbers) {
       break;
     }
     const std::string_view row = table.fields().empty() ? table.comment() : table.text();
-    for (const char delimiter : {'\t', ';', ',', '|', ' '}) {
+    for (const char delimiter : delimiters) {
       if (!row.contains(delimiter) || row.size() > max_header_bytes) {
         continue;
       }
       std::vector<std::string> headings = cells_of(table, row, delimiter);
-      if (is_header(Columns(headings))) {
+      if (is_header(Columns(names.renamed(headings)))) {
+        names.require_old_names(headings, table);
         attach_units(table, delimiter, headings);
-        NamedTable found(table, delimiter, headings);
+        NamedTable found(table, delimiter, names.renamed(headings));
         found.header_ = row;
         found.is_header_ = is_header;
         return found;

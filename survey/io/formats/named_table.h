@@ -7,10 +7,12 @@ namespace ohmlens {
 /// A table under a header that names its columns, with whatever delimiter the header has.
 class NamedTable {
  public:
-  /// Seeks the first row that `is_header` accepts, above the first row of numbers. A row of units
-  /// may follow it.
-  static std::optional<NamedTable> find(TextTable table,
-                                        const std::function<bool(const Columns&)>& is_header);
+  using HeaderTest = std::function<bool(const Columns&)>;
+
+  /// Seeks the first row that `is_header` accepts, above the first two rows of numbers. A row of
+  /// units may follow it. `names` may rename its columns, or stand in for it.
+  static std::optional<NamedTable> find(TextTable table, const HeaderTest& is_header,
+                                        const ColumnNames& names = ColumnNames());
 
   /// Moves to the next row of data, past titles, sums and repeats of the header. Fails on a row
   /// whose cells do not line up with the header.
@@ -24,13 +26,14 @@ class NamedTable {
 
  private:
   NamedTable(TextTable table, char delimiter, const std::vector<std::string>& headings);
+  static NamedTable without_header(TextTable table, std::vector<std::string> headings);
   void join_words();
   void check_width();
 
   char delimiter_;
   std::string header_;
   std::size_t first_width_ = 0;
-  std::function<bool(const Columns&)> is_header_;
+  HeaderTest is_header_;
   int n_skipped_ = 0;
   int first_skipped_ = 0;
 };

@@ -22,6 +22,10 @@ enum class Quantity {
   xn,
   yn,
   zn,
+  half_ab,
+  half_mn,
+  ab,
+  mn,
   geometric_factor,
   a,
   b,
@@ -46,6 +50,7 @@ enum class Quantity {
   tx,
   rx,
   dx,
+  site,
   other
 };
 
@@ -73,7 +78,19 @@ std::string plain_unit(std::string text);
 /// To SI; NaN if `unit` is not one of the quantity.
 double scale_of(Quantity quantity, const std::string& unit);
 
-/// mV/V, mrad and ms in their usual spelling; any other as it is.
+/// A plain unit as users write it.
+std::string spelled(const std::string& unit);
+
+/// For users; the first is the default.
+std::string known_units(Quantity quantity);
+
+/// For users.
+std::string meaning_of(Quantity quantity);
+
+/// mV/V and ms in their usual spelling, mrad for any angle, and any other as it is.
 std::string polarization_unit(const std::string& text);
+
+/// To that unit.
+double polarization_scale(const std::string& text);
 
 }  // namespace ohmlens

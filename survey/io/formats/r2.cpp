@@ -4,6 +4,7 @@
 #include <format>
 
 #include "ohmlens/base/statistics.h"
+#include "ohmlens/survey/io/formats/columns.h"
 #include "ohmlens/survey/io/formats/electrode_registry.h"
 #include "ohmlens/survey/io/formats/readers.h"
 
@@ -29,35 +30,65 @@ bool has_strings(TextTable table) {
   return true;
 }
 
-/// One column after the resistance is an error, a phase or a forward model's apparent resistivity.
-void settle_last_column(Survey& survey) {
-  constexpr double negative_share = 0.2;  // of phases; the other two are never negative
+/// Of the columns after the resistance. R2 writes an error, a forward model's apparent resistivity
+/// or the baseline of a difference inversion; cR2 writes a phase.
+std::vector<std::string> names_of_values(TextTable table, std::size_t first, std::size_t count) {
+  constexpr int n_rows_judged = 2000;
+  constexpr double negative_share = 0.2;  // of phases; errors and resistivities are never negative
   constexpr double largest_error = 0.3;   // in the median, over the resistance
-  std::vector<double> ratios;
-  for (const Reading& reading : survey.readings) {
-    if (const double ratio = reading.polarization / std::abs(reading.resistance);
-        std::isfinite(ratio)) {
-      ratios.push_back(ratio);
+  constexpr double largest_change = 0.4;  // since a baseline, in log and in three readings of four
+  constexpr double half_turn = 3141.6;    // mrad
+  constexpr double largest_phase = 100;
+  if (count != 2 && count != 3) {
+    return {"r/ohm", "phase/mrad", "err/ohm", "iperr"};
+  }
+  std::vector<double> values;
+  std::vector<double> shares;
+  std::vector<double> changes;
+  for (int row = 0; row < n_rows_judged && table.n_numbers() >= first + count;
+       ++row, table.next_numbers()) {
+    if (const double share = table.number(first + 1) / table.number(first); std::isfinite(share)) {
+      values.push_back(table.number(first + 1));
+      shares.push_back(std::abs(share));
+      changes.push_back(share > 0 ? std::abs(std::log(share)) : infinity);
     }
   }
-  if (quantile(ratios, negative_share) < 0) {
-    survey.notes.emplace_back(
-        "The last column is taken as phases in mrad, since it is often negative.");
-    return;
+  if (quantile(changes, 0.75) < largest_change) {
+    return {"r/ohm", "baseline", "err/ohm"};
   }
-  const bool are_errors = median(ratios) < largest_error;
-  for (Reading& reading : survey.readings) {
-    reading.absolute_error = are_errors ? reading.polarization : missing;
-    reading.polarization = missing;
+  if (count == 3 || quantile(values, negative_share) < 0 ||
+      std::abs(median(values) - half_turn) < largest_phase) {
+    return {"r/ohm", "phase/mrad", "-"};
   }
-  survey.notes.emplace_back(are_errors ? "The last column is taken as errors in ohms."
-                                       : "The last column is too large for errors, so it is taken "
-                                         "as apparent resistivities and not used.");
+  return {"r/ohm", median(shares) < largest_error ? "err/ohm" : "resistivity of a forward model"};
+}
+
+Columns value_columns(const TextTable& table, std::size_t first, const ReadOptions& options,
+                      Survey& survey) {
+  const std::size_t count = table.n_numbers() - first;
+  const ColumnNames given(options.columns);
+  if (given.is_given() && given.in_order().size() != count) {
+    table.fail(std::format("Data/Columns must name the {} values after the electrodes", count));
+  }
+  std::vector names = given.is_given() ? given.in_order() : names_of_values(table, first, count);
+  names.resize(count);
+  if (!given.is_given() && (count == 2 || count == 3)) {
+    survey.notes.push_back(
+        std::format("By their sizes, the values are taken as {}. Data/Columns changes that.",
+                    joined(names, ", ")));
+  }
+  names.insert(names.begin(), first, "");
+  Columns columns(names);
+  columns.keep(names.size(), [](Quantity kind) { return kind > Quantity::n; }, table);
+  note_columns(survey, 1, first - 1, "electrodes M, N, A, B");
+  survey.columns.append_range(columns.uses());
+  survey.polarization_unit = columns.unit_of_polarization();
+  return columns;
 }
 
 }  // namespace
 
-Survey read_r2(TextTable table) {
+Survey read_r2(TextTable table, const ReadOptions& options) {
   table.next_numbers();
   const int count_line = table.line();
   std::optional<int> count;
@@ -73,7 +104,7 @@ Survey read_r2(TextTable table) {
   }
   Survey survey;
   survey.format = step == 1 ? "r2" : "r3t";
-  survey.polarization_unit = "mrad";
+  const Columns columns = value_columns(table, first_value, options, survey);
   ElectrodeRegistry registry;
   const auto read_row = [&] {
     table.expect_numbers(width, "the first reading");
@@ -85,16 +116,9 @@ Survey read_r2(TextTable table) {
            table.whole_number(field, largest_label, "an electrode's number")},
           table);
     };
-    const auto value = [&](std::size_t place) {
-      return first_value + place < width ? table.number(first_value + place) : missing;
-    };
-    add_reading(survey,
-                {.electrodes = {electrode(2), electrode(3), electrode(0), electrode(1)},
-                 .resistance = value(0),
-                 .absolute_error = width == first_value + 4 ? value(2) : missing,
-                 .polarization = value(1),
-                 .polarization_error = value(3)},
-                table);
+    Reading reading = columns.read_values(table);
+    reading.electrodes = {electrode(2), electrode(3), electrode(0), electrode(1)};
+    add_reading(survey, reading, table);
   };
   if (count) {
     table.read_rows(*count, count_line, "readings", read_row);
@@ -106,9 +130,6 @@ Survey read_r2(TextTable table) {
     read_row();
   }
   registry.hand_over(survey);
-  if (width == first_value + 2) {
-    settle_last_column(survey);
-  }
   return survey;
 }
 

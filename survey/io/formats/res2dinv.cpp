@@ -59,13 +59,21 @@ class Res2DInv {
     survey_.format = "res2dinv";
   }
 
-  Survey read() {
+  Survey read(const ReadOptions& options) {
+    constexpr int with_windows = 11;
+    const std::string_view title = title_of(table_);
     read_array();
     const int count = header_flag(table_, max_readings, "the number of readings");
     const int count_line = table_.line();
     x_flag_ = header_flag(table_, 2, "the type of x-location");
-    values_.read_blocks(
-        table_, header_flag(table_, 1, "the IP flag (time-lapse files have more)") == 1, survey_);
+    const int ip_flag = header_flag(table_, max_readings, "the IP flag");
+    if (ip_flag > 1 && ip_flag != with_windows) {
+      table_.fail(
+          std::format("the IP flag is {}, but must be 0, 1 or 11; Res2DInv's time-lapse "
+                      "files are not supported, so export each time by itself",
+                      ip_flag));
+    }
+    values_.read_blocks(table_, ip_flag, survey_);
     ElectrodeRegistry registry(is_general() ? general_tolerance * spacing_
                                             : relative_tolerance * spacing_);
     read_announced_rows(table_, count, count_line, [&] {
@@ -75,6 +83,7 @@ class Res2DInv {
     if (survey_.electrodes.empty()) {
       table_.fail("the file holds no readings");
     }
+    values_.finish(survey_, title, options);
     add_finite_poles();
     survey_.follows_tape = !is_general() || x_flag_ == 2;
     if (is_general() && x_flag_ == 2) {
@@ -217,7 +226,7 @@ class Res2DInv {
                       "file puts the first electrode. The distances are taken as they stand.",
                       shift, first));
     }
-    if (flag == 1 && is_general() && x_flag_ == 2 && survey_.follows_tape) {
+    if (flag == 1 && survey_.follows_tape) {
       points = along_the_ground(points, survey_.electrodes[0].x());
       flag = 2;
     }
@@ -259,6 +268,8 @@ class Res2DInv {
 
 }  // namespace
 
-Survey read_res2dinv(TextTable table) { return Res2DInv(std::move(table)).read(); }
+Survey read_res2dinv(TextTable table, const ReadOptions& options) {
+  return Res2DInv(std::move(table)).read(options);
+}
 
 }  // namespace ohmlens

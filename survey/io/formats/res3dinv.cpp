@@ -43,7 +43,8 @@ GridLines read_grid(TextTable& table) {
   return lines;
 }
 
-/// The word "Topography", a flag, and the height of each grid point with x running fastest.
+/// The word "Topography", a flag, and the height of each grid point with x running fastest,
+/// or a list of numbered points.
 void read_grid_heights(TextTable& table, const GridLines& lines, Survey& survey) {
   if (table.starts_with_number() || !table.mentions("topo")) {
     if (table.starts_with_number() && table.number(0) != 0) {
@@ -57,7 +58,15 @@ void read_grid_heights(TextTable& table, const GridLines& lines, Survey& survey)
         "Res3DInv's topography with distances along the surface (flag 2) is not supported; "
         "give the electrodes' positions with --electrodes, and remove this block");
   }
-  if (flag == 1) {
+  if (TextTable ahead = table; flag == 1 && ahead.next_fields() && ahead.mentions("unstructured")) {
+    const int count = header_flag(table, max_readings, "the number of topography points");
+    const int count_line = table.line();
+    table.next_numbers();
+    table.read_rows(count, count_line, "topography points", [&] {
+      table.expect_numbers(4, "a topography point");
+      survey.topography.emplace_back(table.coordinate(1), table.coordinate(2), table.coordinate(3));
+    });
+  } else if (flag == 1) {
     const std::size_t width = lines[0].size();
     const std::vector<double> heights = read_list(table, width * lines[1].size(), "heights");
     for (std::size_t i = 0; i < heights.size(); ++i) {
@@ -68,7 +77,7 @@ void read_grid_heights(TextTable& table, const GridLines& lines, Survey& survey)
 
 }  // namespace
 
-Survey read_res3dinv(TextTable table) {
+Survey read_res3dinv(TextTable table, const ReadOptions& options) {
   table.allow_mixed_separators();
   Survey survey;
   survey.format = "res3dinv";
@@ -85,7 +94,7 @@ Survey read_res3dinv(TextTable table) {
   }
   const int count = header_flag(table, max_readings, "the number of readings");
   const int count_line = table.line();
-  values.read_blocks(table, false, survey);
+  values.read_blocks(table, 0, survey);
   ElectrodeRegistry registry;
   read_announced_rows(table, count, count_line, [&] {
     const std::size_t first = code == general_array ? 1 : 0;
@@ -98,6 +107,7 @@ Survey read_res3dinv(TextTable table) {
     add_reading(survey, reading, table);
   });
   registry.hand_over(survey);
+  values.finish(survey, "", options);
   read_grid_heights(table, lines, survey);
   return survey;
 }

@@ -51,7 +51,7 @@ double total_chargeability(TextTable& table, std::size_t field) {
 
 }  // namespace
 
-Survey read_sting(TextTable table) {
+Survey read_sting(TextTable table, const ReadOptions& /*options*/) {
   constexpr std::size_t first_position = 9;
   Survey survey;
   survey.format = "agi-stg";
@@ -89,6 +89,10 @@ Survey read_sting(TextTable table) {
                 table);
   }
   registry.hand_over(survey);
+  note_column(survey, 4, Quantity::resistance, "ohm");
+  note_column(survey, 5, Quantity::scatter, "tenths of %");
+  note_column(survey, 6, Quantity::current, "mA");
+  note_columns(survey, first_position, n_coordinates, "positions of A, B, M, N");
   warn_of_count(survey, header.n_records);
   return survey;
 }

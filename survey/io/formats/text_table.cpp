@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cmath>
 #include <format>
+#include <ranges>
 #include <utility>
 
 #include "ohmlens/base/input_error.h"
@@ -85,6 +86,53 @@ bool means_no_value(std::string_view text) {
              .contains(word);
 }
 
+/// 1 234 567,8 and the like without the separators. None unless groups of three digits follow a
+/// first of up to three.
+std::optional<std::string> without_thousands(std::string_view text) {
+  const std::size_t start = text.starts_with('-') || text.starts_with('+') ? 1 : 0;
+  std::size_t next = text.find_first_not_of("0123456789", start);
+  if (next == std::string_view::npos || next == start || next > start + 3 || text[start] == '0') {
+    return std::nullopt;
+  }
+  const std::string_view separator = text.substr(next, text[next] == '\xE2' ? 3 : 1);
+  if (!std::ranges::contains(
+          std::initializer_list<std::string_view>{",", ".", " ", "'", "\u202F", "\u2019"},
+          separator)) {
+    return std::nullopt;
+  }
+  std::string digits(text.substr(0, next));
+  for (; text.substr(next).starts_with(separator); next += separator.size() + 3) {
+    const std::string_view group = text.substr(next + separator.size(), 3);
+    if (group.size() < 3 || !std::ranges::all_of(group, is_digit)) {
+      return std::nullopt;
+    }
+    digits += group;
+  }
+  const std::string_view rest = text.substr(next);
+  return rest.empty() || rest[0] == '.' || rest[0] == ','
+             ? std::optional(digits + std::string(rest))
+             : std::nullopt;
+}
+
+/// The point or comma in a number that has one and no other separator, and else 0.
+char lone_mark(std::string_view text) {
+  const std::size_t place = text.find_first_of(".,");
+  return place != std::string_view::npos && place == text.find_last_of(".,") &&
+                 text.find_first_of(" '\xE2", 1) == std::string_view::npos
+             ? text[place]
+             : '\0';
+}
+
+bool has_doubtful_mark(std::string_view text) {
+  return lone_mark(text) != 0 && without_thousands(text);
+}
+
+/// Of a number; 0 if it has none, or one that could separate thousands.
+char sure_decimal_mark(std::string_view text) {
+  const std::optional<std::string> plain = without_thousands(text);
+  return lone_mark(plain ? *plain : text);
+}
+
 }  // namespace
 
 std::string read_text(const std::filesystem::path& path) {
@@ -106,7 +154,7 @@ std::string read_text(const std::filesystem::path& path) {
 }
 
 TextTable::TextTable(std::string file, std::string_view text)
-    : file_(std::move(file)), rest_(text) {
+    : file_(std::move(file)), whole_(text), rest_(text) {
   constexpr int enough_numbers = 6;  // for a row to vote although it has words too
   // Rows such as "1,2" fit both readings, so only those with two whole fields of numbers vote.
   const auto is_number = [](std::string_view field) {
@@ -130,6 +178,12 @@ void TextTable::allow_mixed_separators() {
     commas_separate_ =
         count > 2 && count == ahead.fields_.size() && ahead.fields_.back().contains('.');
   }
+  split_row();
+}
+
+void TextTable::split_at_commas_too() {
+  commas_separate_ = true;
+  decimal_mark_ = '.';
   split_row();
 }
 
@@ -240,17 +294,65 @@ double TextTable::number(std::size_t field) {
     }
     return missing;
   }
-  const auto* mark = std::ranges::find_if(text, [](char c) { return c == '.' || c == ','; });
-  if (mark != text.end()) {
-    if (decimal_mark_ != 0 && *mark != decimal_mark_) {
-      fail(
-          std::format("\"{}\" in column {} is ambiguous, since earlier numbers have '{}' as their "
-                      "decimal mark; use one mark and no thousands separators",
-                      text, field + 1, decimal_mark_));
-    }
-    decimal_mark_ = *mark;
+  const bool is_doubtful = has_doubtful_mark(text);
+  const char mark = is_doubtful ? lone_mark(text) : sure_decimal_mark(text);
+  if (is_doubtful && mark != decimal_mark_ && groups_thousands(field, mark)) {
+    return parse_number(without_thousands(text).value()).value();
   }
+  if (mark != 0 && decimal_mark_ != 0 && mark != decimal_mark_) {
+    fail(
+        std::format("\"{}\" in column {} is ambiguous, since other numbers have '{}' as their "
+                    "decimal mark; use one mark throughout",
+                    text, field + 1, decimal_mark_));
+  }
+  decimal_mark_ = mark != 0 ? mark : decimal_mark_;
   return *value;
+}
+
+bool TextTable::groups_thousands(std::size_t field, char mark) {
+  constexpr double least_bare_neighbour = 100;  // of 1,234, which beside it may well be 1234
+  if (std::ranges::contains(grouped_fields_, field)) {
+    return true;
+  }
+  double largest_other = 0;  // in the column, of the numbers that leave no doubt
+  TextTable all = *this;
+  all.rest_ = whole_;
+  all.line_ = 0;
+  while (decimal_mark_ != mark && (decimal_mark_ == 0 || largest_other == 0) && all.next_fields()) {
+    const bool is_alike = all.fields_.size() == fields_.size();
+    if (!is_alike && all.n_numbers() < all.fields_.size()) {
+      continue;
+    }
+    for (const auto& [place, cell] : std::views::enumerate(all.fields_)) {
+      if (const auto value = parse_cell(cell); value && !has_doubtful_mark(cell)) {
+        decimal_mark_ = decimal_mark_ != 0 ? decimal_mark_ : sure_decimal_mark(cell);
+        if (is_alike && std::cmp_equal(place, field) && lone_mark(cell) != mark) {
+          largest_other = std::max(largest_other, std::abs(*value));
+        }
+      }
+    }
+  }
+  if (decimal_mark_ == 0 && largest_other >= least_bare_neighbour) {
+    fail(
+        std::format("\"{}\" in column {} is ambiguous, since '{}' may separate thousands or "
+                    "decimals; save the file without thousands separators, or with more decimals",
+                    fields_[field], field + 1, mark));
+  }
+  if (decimal_mark_ == 0 || decimal_mark_ == mark || largest_other == 0) {
+    return false;
+  }
+  grouped_fields_.push_back(field);
+  return true;
+}
+
+std::optional<double> TextTable::percentage(std::size_t field) const {
+  if (field >= fields_.size() || !fields_[field].ends_with('%')) {
+    return std::nullopt;
+  }
+  const std::string_view cell = fields_[field];
+  return parse_cell(trimmed(cell.substr(0, cell.size() - 1))).transform([](double percent) {
+    return percent / 100;
+  });
 }
 
 int TextTable::whole_number(std::size_t field, int largest, std::string_view what) {
@@ -303,7 +405,13 @@ std::optional<double> parse_cell(std::string_view text) {
   boost::replace_all(copy, "\u2212", "-");
   boost::replace_first(copy, "d+", "e+");
   boost::replace_first(copy, "d-", "e-");
-  return parse_with_either_mark(copy);
+  const std::optional<double> value = parse_with_either_mark(copy);
+  return value ? value : without_thousands(copy).and_then(parse_with_either_mark);
+}
+
+std::string cell_text(double value) {
+  const std::string text = number_text(value);
+  return has_doubtful_mark(text) ? text + '0' : text;
 }
 
 std::vector<std::string> lower_case_words(std::string_view text) {

@@ -27,6 +27,8 @@ class TextTable {
 
   /// Lets commas separate beside other separators, if the first rows have decimal points.
   void allow_mixed_separators();
+  /// Lets them do so in any case.
+  void split_at_commas_too();
   /// From the current row on, only this character separates. Cells may then be empty, quoted or
   /// hold blanks, and only a whole row can be a comment. A blank stands for any run of them.
   void delimit_by(char delimiter);
@@ -58,6 +60,8 @@ class TextTable {
 
   /// NaN for an empty cell, or a word for no value such as NA.
   double number(std::size_t field);
+  /// The fraction that a cell such as 2.5% gives; none for any other cell.
+  std::optional<double> percentage(std::size_t field) const;
   /// A whole number from 0 to `largest`; `what` names it in the error.
   int whole_number(std::size_t field, int largest, std::string_view what);
   /// Finite, and within the limit for positions.
@@ -73,8 +77,11 @@ class TextTable {
 
  private:
   void split_row();
+  /// For a cell such as 1,234, by the other numbers of the text and of its column.
+  bool groups_thousands(std::size_t field, char mark);
 
   std::string file_;
+  std::string_view whole_;
   std::string_view rest_;
   std::string_view row_;
   int line_ = 0;
@@ -83,10 +90,15 @@ class TextTable {
   bool commas_separate_ = false;
   char delimiter_ = 0;
   char decimal_mark_ = 0;  // the first one met
+  std::vector<std::size_t> grouped_fields_;
 };
 
-/// A number as tables have it: with a decimal point or comma, or with Fortran's exponent.
+/// A number as tables have it: with a decimal point or comma, with Fortran's exponent, or with
+/// thousands separators that cannot be decimal marks.
 std::optional<double> parse_cell(std::string_view text);
+
+/// The shortest text that gives the number again, and whose point cannot separate thousands.
+std::string cell_text(double value);
 
 /// The lower-case words of a header or a comment, up to a further #.
 std::vector<std::string> lower_case_words(std::string_view text);

@@ -102,9 +102,12 @@ class Ubc {
     if (width != 5) {
       return width == 3 || width == 7;
     }
-    // A simple row ends in a voltage, and a source in a count.
+    // A simple row ends in a voltage, and a source in a count, which may be written as a real.
+    TextTable next = table_;
+    next.next_numbers();
     return last >= 1 && last == std::floor(last) &&
-           table_.fields()[4].find_first_of(".,eE") == std::string_view::npos;
+           (is_general_ || is_surface_ || next.n_numbers() != width ||
+            table_.fields()[4].find_first_of(".,eE") == std::string_view::npos);
   }
 
   /// Two equal positions are a pole.
@@ -160,11 +163,11 @@ class Ubc {
   int read_simple_rows() {
     for (; !table_.fields().empty(); advance()) {
       if (table_.n_numbers() < 5 && survey_.readings.empty()) {
-        table_.fail(
-            "without a header, a table's columns are unknown; name them, as in \"a b m n r\"");
+        table_.fail("a reading of UBC's simple format has four positions and a value");
       }
       add(dipole(0), 2);
     }
+    is_bare_ = !ip_type_ && !is_general_ && !is_surface_;
     survey_.notes.emplace_back(
         "The columns are taken as in UBC's simple format: x of A, B, M and N, then V/A.");
     return static_cast<int>(survey_.readings.size());
@@ -191,13 +194,29 @@ class Ubc {
     }
   }
 
+  void note_values() {
+    const std::size_t first = width_ - (survey_.has(&Reading::absolute_error) ? 2 : 1);
+    const bool is_ip = ip_type_ > 0;
+    const std::string unit = ip_type_ == 1 ? "" : "V/A";
+    if (survey_.has(&Reading::resistance)) {
+      note_columns(survey_, 0, first, "positions");
+      note_column(survey_, first, is_ip ? Quantity::polarization : Quantity::resistance, unit);
+      survey_.columns.back().is_unit_assumed = is_bare_;
+    }
+    if (survey_.has(&Reading::absolute_error)) {
+      note_column(survey_, first + 1,
+                  is_ip ? Quantity::polarization_error : Quantity::absolute_error, unit);
+    }
+  }
+
   void settle_values() {
-    if (!ip_type_ && !could_be_voltages(survey_)) {
+    if (!ip_type_ && !is_bare_ && !could_be_voltages(survey_)) {
       ip_type_ = 1;
       survey_.notes.emplace_back(
           "The values do not fall with distance, so they are taken as "
           "chargeabilities; a line IPTYPE=0 would make them V/A.");
     }
+    note_values();
     if (ip_type_ > 0) {
       survey_.polarization_unit = ip_type_ == 2 ? "V/A" : "";
       for (Reading& reading : survey_.readings) {
@@ -215,11 +234,12 @@ class Ubc {
   std::optional<int> ip_type_;
   bool is_general_ = false;
   bool is_surface_ = false;
+  bool is_bare_ = false;  // simple rows without a keyword
 };
 
 }  // namespace
 
-Survey read_ubc(TextTable table) {
+Survey read_ubc(TextTable table, const ReadOptions& /*options*/) {
   TextTable ahead = table;
   ahead.next_numbers();
   const std::size_t first_width = ahead.n_numbers();

@@ -4,9 +4,11 @@
 #include <format>
 #include <functional>
 
+#include "ohmlens/base/input_error.h"
 #include "ohmlens/base/text.h"
 #include "ohmlens/survey/io/formats/columns.h"
 #include "ohmlens/survey/io/formats/readers.h"
+#include "ohmlens/survey/io/plausibility/plausibility.h"
 
 namespace ohmlens {
 namespace {
@@ -33,17 +35,20 @@ Position read_position(const Columns& columns, TextTable& table) {
   const auto read = [&](Quantity axis) {
     return columns.has(axis) ? columns.read(axis, table) : 0.0;
   };
-  Position position(read(x), read(y), read(z) - read(depth));
+  Position position(read(x), read(y),
+                    read(z) - (columns.has(z) ? std::abs(read(depth)) : read(depth)));
   if (!(position.array().abs() < max_coordinate).all()) {
     table.fail(std::format("a coordinate must be finite and below {:g} m", max_coordinate));
   }
   return position;
 }
 
+/// With the file's own numbers for its electrodes.
 Reading read_reading(const Columns& columns, TextTable& table, int n_electrodes) {
   const auto electrode = [&](Quantity role, std::string_view name) {
     const std::optional<std::size_t> index = columns.find(role);
-    return index ? table.whole_number(*index, n_electrodes, name) - 1 : remote;
+    return !index || table.number(*index) == -1 ? -1
+                                                : table.whole_number(*index, n_electrodes, name);
   };
   Reading reading = columns.read_values(table);
   reading.electrodes = {electrode(a, "electrode a"), electrode(b, "electrode b"),
@@ -54,7 +59,8 @@ Reading read_reading(const Columns& columns, TextTable& table, int n_electrodes)
 /// Each section is a count, perhaps a header above or below it, and that many rows.
 class Unified {
  public:
-  explicit Unified(TextTable table) : table_(std::move(table)) {
+  Unified(TextTable table, const ReadOptions& options)
+      : table_(std::move(table)), options_(options) {
     survey_.format = "unified";
     survey_.numbers_electrodes = true;
   }
@@ -119,10 +125,27 @@ class Unified {
         [&](const Columns& columns) {
           add_reading(survey_, read_reading(columns, table_, n_electrodes), table_);
         });
+    settle_numbering();
     if (!survey_.readings.empty() && std::ranges::none_of(survey_.readings, &Reading::valid)) {
       std::ranges::for_each(survey_.readings, [](Reading& reading) { reading.valid = true; });
       survey_.notes.emplace_back(
           "The column \"valid\" is zero throughout, so it is taken as unused.");
+    }
+  }
+
+  void settle_numbering() {
+    const int count = static_cast<int>(survey_.electrodes.size());
+    survey_.counts_from_zero = counts_from_zero(survey_, count, options_);
+    for (Reading& reading : survey_.readings) {
+      auto& [a, b, m, n] = reading.electrodes;
+      for (int* number : {&a, &b, &m, &n}) {
+        *number = std::max(remote, *number - (survey_.counts_from_zero ? 0 : 1));
+        if (*number == count) {
+          throw InputError(
+              table_.file(), reading.line,
+              std::format("counted from 0, the {} electrodes end before number {}", count, count));
+        }
+      }
     }
   }
 
@@ -160,14 +183,19 @@ class Unified {
   }
 
   /// The remark that names the most columns, of those that `is_header` accepts.
-  std::optional<Columns> header(bool (*is_header)(const Columns&)) const {
+  std::optional<Columns> header(bool (*is_header)(const Columns&),
+                                const ColumnNames& names = ColumnNames()) const {
     std::optional<Columns> best;
+    std::vector<std::string> its_headings;
     for (const std::string& remark : remarks_) {
-      if (const Columns columns = Columns::of_words(remark);
+      const std::vector<std::string> headings = Columns::headings_in(remark);
+      if (const Columns columns(names.renamed(headings));
           is_header(columns) && (!best || columns.n_named() >= best->n_named())) {
         best = columns;
+        its_headings = headings;
       }
     }
+    names.require_old_names(its_headings, table_);
     return best;
   }
 
@@ -211,8 +239,14 @@ class Unified {
 
   Columns reading_columns() {
     const std::size_t width = table_.fields().size();
-    std::optional<Columns> columns = header(names_readings);
-    refuse_misunderstood_remarks(columns.has_value(), "# a b m n u/mV i/mA");
+    const ColumnNames given(options_.columns);
+    std::optional<Columns> columns =
+        given.in_order().empty() ? header(names_readings, given) : Columns(given.in_order());
+    if (given.in_order().empty()) {
+      refuse_misunderstood_remarks(columns.has_value(), "# a b m n u/mV i/mA");
+    } else if (!columns.value().has(a) || !columns.value().has(m)) {
+      table_.fail("for the readings of a unified file, Data/Columns must name a, b, m and n");
+    }
     if (columns) {
       refuse_width(columns->size());
     } else if (width < 4 || width > 6) {
@@ -229,6 +263,8 @@ class Unified {
       columns = Columns::of_words(names);
     }
     columns->keep(width, is_of_a_reading, table_);
+    columns->prefer_filled(table_);
+    survey_.columns = columns->uses();
     if (const std::string unit = columns->unit_of_polarization(); !unit.empty()) {
       survey_.polarization_unit = unit;
     }
@@ -236,6 +272,7 @@ class Unified {
   }
 
   TextTable table_;
+  const ReadOptions& options_;
   Survey survey_;
   std::vector<std::string> remarks_;  // the lines of words around the current count
   std::optional<Columns> electrode_columns_;
@@ -243,6 +280,8 @@ class Unified {
 
 }  // namespace
 
-Survey read_unified(TextTable table) { return Unified(std::move(table)).read(); }
+Survey read_unified(TextTable table, const ReadOptions& options) {
+  return Unified(std::move(table), options).read();
+}
 
 }  // namespace ohmlens

@@ -10,7 +10,9 @@
 #include "ohmlens/survey/geometry/geometric_factor.h"
 #include "ohmlens/survey/geometry/profile.h"
 #include "ohmlens/survey/io/formats/layouts.h"
+#include "ohmlens/survey/io/plausibility/meanings.h"
 #include "ohmlens/survey/quality/errors.h"
+#include "ohmlens/survey/spectra.h"
 
 namespace ohmlens {
 namespace {
@@ -18,20 +20,21 @@ namespace {
 /// What a format holds in its own file.
 struct Capacity {
   std::string (*format)(const Survey&);
-  bool details;  // the current, the scatter of stacks, and the mark of a failed reading
+  bool details;  // the current and the scatter of stacks
   bool any_ip;   // or else only phases
   bool numbers;  // electrodes have numbers, and so need not be in use
   bool terrain;
+  double phase_sign = 0;  // over polarizable ground; 0 if it has no rule
 };
 
 const std::map<std::string, Capacity>& capacities() {
   static const std::map<std::string, Capacity> all{
-      {"unified", {format_unified, true, true, true, true}},
+      {"unified", {format_unified, true, true, true, true, 1}},
       {"csv", {format_csv, true, true, false, false}},
-      {"res2dinv", {format_res2dinv, false, true, false, true}},
-      {"r2", {format_r2, false, false, true, false}},
+      {"res2dinv", {format_res2dinv, false, true, false, true, 1}},
+      {"r2", {format_r2, false, false, true, false, -1}},
       {"ubc", {format_ubc, false, false, false, false}},
-      {"e4d", {format_e4d, false, false, true, false}}};
+      {"e4d", {format_e4d, false, false, true, false, -1}}};
   return all;
 }
 
@@ -47,10 +50,13 @@ class Conversion {
       require_positions(survey_);
     }
     settle_values();
-    if (!capacity_.details) {
-      drop_details();
+    if (format_ != "csv") {
+      drop_failed_readings();
     }
-    drop_polarization();
+    if (!capacity_.details && (survey_.has(&Reading::current) || survey_.has(&Reading::scatter))) {
+      lose("currents or the scatter of stacks, so default errors may differ");
+    }
+    settle_polarization();
     if (!capacity_.numbers && survey_.has_positions()) {
       list_positions();
     }
@@ -97,21 +103,37 @@ class Conversion {
     }
   }
 
-  void drop_details() {
-    if (survey_.has(&Reading::current) || survey_.has(&Reading::scatter)) {
-      lose("currents or the scatter of stacks, so default errors may differ");
+  /// Other programs would fit them: even pyGIMLi resets the column "valid".
+  void drop_failed_readings() {
+    const bool has_values = survey_.has_values();
+    const std::size_t count = std::erase_if(survey_.readings, [&](const Reading& reading) {
+      return !reading.valid || (has_values && !std::isnormal(reading.resistance));
+    });
+    if (survey_.readings.empty()) {
+      throw InputError(survey_.file,
+                       "every reading has failed, and only the csv format can hold such");
     }
-    int n_failed = 0;
-    for (Reading& reading : survey_.readings) {
-      n_failed += static_cast<int>(!reading.valid);
-      reading.resistance = reading.valid ? reading.resistance : missing;
-    }
-    if (n_failed > 0) {
-      lose(std::format("the mark of a failed reading, so {} are written as 0", n_failed));
+    if (count > 0) {
+      lose(std::format("failed readings, so {} are left out", count));
     }
   }
 
-  void drop_polarization() {
+  void settle_polarization() {
+    if (std::ranges::any_of(survey_.readings,
+                            [](const Reading& r) { return r.dispersion != nullptr; })) {
+      lose("decay windows or frequencies, so each reading has one IP value");
+    }
+    if (survey_.format == "unified" && survey_.polarization_unit.empty() &&
+        capacity_.phase_sign < 0 && survey_.has(&Reading::polarization)) {
+      survey_.polarization_unit = "mrad";
+      written_.notes.emplace_back("The column ip has no unit, so it is taken as phases in mrad.");
+    }
+    if (orient_phases(survey_, capacity_.phase_sign)) {
+      written_.notes.push_back(
+          std::format("The phases are turned, since in the {} format those of "
+                      "polarizable ground are {}.",
+                      format_, capacity_.phase_sign > 0 ? "positive" : "negative"));
+    }
     const bool fits =
         capacity_.any_ip || (format_ == "ubc" ? !survey_.has_values() : survey_.has_phases());
     if (!fits && survey_.has(&Reading::polarization)) {
@@ -179,10 +201,35 @@ class Conversion {
     }
   }
 
+  /// Where a format has a column for them, its program divides by each.
+  void supply_polarization_errors() {
+    const double floor =
+        default_polarization_floor * median(sampled(survey_, [](const Reading& reading) {
+          return std::abs(reading.polarization);
+        }));
+    int n_filled = 0;
+    for (Reading& reading : survey_.readings) {
+      if (!(reading.polarization_error > 0)) {
+        reading.polarization_error =
+            default_polarization_error * std::fmax(0, std::abs(reading.polarization)) + floor;
+        ++n_filled;
+      }
+    }
+    if (n_filled > 0) {
+      lose(std::format("IP values without errors, so {} get the default ones", n_filled));
+    }
+  }
+
   void settle_errors() {
+    const bool has_ip = survey_.has(&Reading::polarization);
+    const bool has_errors =
+        format_ == "e4d" || (format_ == "r2" && has_ip) || survey_.has(&Reading::absolute_error);
     if (format_ == "unified") {
       make_errors_relative();
-    } else if (format_ == "e4d" || (format_ != "csv" && survey_.has(&Reading::absolute_error))) {
+    } else if (format_ != "csv" && has_errors) {
+      if (has_ip) {
+        supply_polarization_errors();
+      }
       int n_filled = 0;
       for (Reading& reading : survey_.readings) {
         if (std::isnan(reading.absolute_error) && std::isnormal(reading.resistance)) {
@@ -198,7 +245,7 @@ class Conversion {
 
   /// As pyGIMLi expects them, unless they would then look like percentages.
   void make_errors_relative() {
-    constexpr double largest_fraction = 0.5;  // in the median; reading refuses more as percentages
+    constexpr double largest_fraction = 0.4;  // in the median; more could be percentages
     std::vector<double> ratios;
     for (const Reading& reading : survey_.readings) {
       if (const double ratio = std::abs(reading.absolute_error / reading.resistance);

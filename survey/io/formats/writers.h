@@ -15,6 +15,7 @@ struct WrittenSurvey {
   /// The main text under "", and side tables under their suffixes.
   std::map<std::string, std::string> texts;
   std::vector<std::string> losses;  // what the format cannot hold
+  std::vector<std::string> notes;
 };
 
 /// unified, res2dinv, r2, ubc, e4d and csv.

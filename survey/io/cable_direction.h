@@ -1,0 +1,16 @@
+#pragma once
+
+#include "ohmlens/survey/survey.h"
+
+// For a merged line, whose readings are in the order of its parts.
+
+namespace ohmlens {
+
+/// Mirrors the parts whose cable ran against that of most others. Throws an InputError if a part
+/// contradicts the earlier ones.
+void orient_parts(Survey& whole);
+
+/// A time step may differ from the reference, but not by being its mirror image.
+void orient_time_steps(Survey& whole);
+
+}  // namespace ohmlens
