@@ -23,6 +23,7 @@ nav:
   - tutorial.md
   - How to:
       - how-to/instrument-files.md
+      - how-to/soundings.md
       - how-to/topography.md
       - how-to/bad-readings.md
       - how-to/stalled-fit.md
@@ -47,6 +48,7 @@ nav:
       - reference/optimizers.md
       - benchmarks.md
   - Methods:
+      - methods/reading-files.md
       - methods/forward-model.md
       - methods/inversion.md
       - methods/statistics.md

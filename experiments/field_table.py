@@ -71,6 +71,21 @@ formats/sting/line2d.stg
 formats/r2/protocol_ip.dat
 formats/ubc/46800POT.OBS
 formats/ubc/general_2d.obs --topography formats/ubc/general_2d_topo.txt
+soundings/boundiali.csv
+soundings/semien.csv
+instruments/das1/line_dc.data
+instruments/das1/TD_2000ms.Data
+instruments/ares/ares2_ip.2dm
+instruments/ares/ares3d_gallery.2dm
+instruments/ares/borehole_surface.xlsx
+instruments/syscal/data_normal.bin instruments/syscal/data_reciprocal.bin
+instruments/agi/test_5625.urf
+instruments/prime/res129.tab
+instruments/crtomo/volt.dat
+spectral/schleiz1.RES
+spectral/campemoor/campemoorC.rhoa
+spectral/das1_1Hz.Data
+spectral/crtomo/volt_08_1.0Hz.crt --set Data/Spacing=1
 ert/closed/hollow_limetree.ohm
 ert/crosshole/alert/00.dat
 ert/crosshole/borehole3d.dat

@@ -186,6 +186,15 @@ void orient_parts(Survey& whole) {
   }
 }
 
+bool contradict(const Survey& survey, std::span<const Reading> earlier,
+                std::span<const Reading> later) {
+  constexpr double beyond_noise = 0.08;
+  Line line(survey);
+  line.remember(earlier);
+  const double difference = line.disagreement(later);
+  return difference > beyond_noise && !std::isinf(difference);
+}
+
 void orient_time_steps(Survey& whole) {
   Line line(whole);
   line.remember(readings_of(whole, 0));

@@ -110,7 +110,7 @@ std::optional<Survey> read_unless_text(const std::string& file, const ReadOption
   if (is_syscal_binary(opening) && fs::file_size(file) <= max_file_bytes) {
     const std::string bytes(std::istreambuf_iterator(std::ifstream(file, std::ios::binary).rdbuf()),
                             {});
-    return checked(read_syscal_binary(file, bytes), file, options);
+    return checked(read_syscal_binary(file, bytes, options), file, options);
   }
   if (const fs::path extension = fs::path(file).extension();
       extension == ".rhoa" || extension == ".phia") {

@@ -215,7 +215,7 @@ void assign_main_errors(Observations& data, const Survey& survey, const Repeats&
       : is_only_relative ? "3%"
                          : "3%, plus 100 µV where the current is known";
   data.notes.push_back(
-      n_stated == data.n_used()
+      n_stated > 0 && n_stated == data.n_used()
           ? std::format("Errors: from the file, {:.2g}% in the median.", 100 * stated.typical)
       : n_stated > 0 ? std::format("Errors: from the file; for the {} readings without one, {}.",
                                    data.n_used() - n_stated, rule)

@@ -82,7 +82,7 @@ void read_as(const std::string& name, std::string_view text) {
   } else if (name == "xlsx") {
     read_as_workbook(text);
   } else if (name == "syscal-binary") {
-    screen(checked(read_syscal_binary("fuzz", text), "fuzz", {}));
+    screen(checked(read_syscal_binary("fuzz", text, {}), "fuzz", {}));
   } else if (name == "crtomo-mesh") {
     crtomo_electrodes(table, {"fuzz", text.size() % 2 == 0 ? text : "2\n2\n1\n"});
   } else if (name == "pybert") {

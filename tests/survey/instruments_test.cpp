@@ -2,11 +2,13 @@
 #include <fstream>
 #include <numbers>
 #include <ranges>
+#include <sstream>
 
 #include "ohmlens/survey/geometry/geometric_factor.h"
 #include "ohmlens/survey/io/formats/readers.h"
 #include "ohmlens/survey/io/load.h"
 #include "ohmlens/survey/io/merge.h"
+#include "ohmlens/survey/io/recording_file.h"
 #include "ohmlens/survey/spectra.h"
 #include "support.h"
 
@@ -128,6 +130,23 @@ TEST_F(Instruments, AWorkbookGivesItsSurveyAndItsPercentages) {
               is_refused_with("damaged"));
 }
 
+TEST_F(Instruments, ASyscalRunThatContradictsTheFirstIsSetAside) {
+  std::ostringstream file;
+  file << std::ifstream(source_file("tests/samples/syscal.bin")).rdbuf();
+  const std::string first = file.str().substr(1029);
+  std::string later = replaced(first, "line", "next");
+  const auto with = [&](const std::string& run, const std::string& site = "") {
+    return load_survey(
+        {.files = {saved("runs.bin", file.str() + run + run)}, .reading = {.site = site}});
+  };
+  EXPECT_TRUE(with(later).readings.back().valid);
+  for (std::size_t record = 0; record < 5; ++record) {
+    ++later[304 * record + 75];  // the current's exponent
+  }
+  EXPECT_FALSE(with(later).readings.back().valid);
+  EXPECT_NEAR(resistivity_of(with(later, "2")), 25, 1e-3);
+}
+
 TEST_F(Instruments, Utf16IsReadInEitherByteOrder) {
   for (const bool is_big_endian : {false, true}) {
     std::string bytes;
@@ -138,6 +157,19 @@ TEST_F(Instruments, Utf16IsReadInEitherByteOrder) {
     }
     EXPECT_EQ(load_survey(saved("u.txt", bytes)).readings.at(0).resistance, 15.5);
   }
+}
+
+TEST_F(Instruments, MatFilesOfEveryWriterGiveTheSameVoltages) {
+  const RecordingOptions options{
+      .currents = {"adjacent"}, .measurements = {"adjacent"}, .n_electrodes = 8};
+  const auto frames_of = [&](const std::string& name) {
+    return load_recording(source_file("tests/samples/" + name), options).frames;
+  };
+  const Matrix frames = frames_of("level4.mat");
+  ASSERT_EQ(frames.rows(), 64);
+  EXPECT_NEAR(frames(0, 0), 1.85485, 1e-5);
+  EXPECT_EQ(frames_of("hdf5storage.mat"), frames);
+  EXPECT_EQ(frames_of("with_object.mat"), frames);
 }
 
 TEST_F(Instruments, WhatCannotBeReadIsNamedOrCalledUnknown) {
@@ -152,10 +184,10 @@ TEST_F(Instruments, WhatCannotBeReadIsNamedOrCalledUnknown) {
          "none of the known formats"},
         {"b.txt", "1.5 0.5 100\n3 0.5 90\n6 0.5 70\n"s, "none of the known formats"},
         {"c.txt",
-         "-15 15 -5 5 105\n-24 24 -8 8 116.1\n-36 36 -12 12 136.9\n-54 54 -18 18 170.3\n"
+         "-15 15 -5 5 105.1\n-24 24 -8 8 116.1\n-36 36 -12 12 136.9\n-54 54 -18 18 170.3\n"
          "-75 75 -25 25 204.3\n"s,
          "Data/Columns"}}) {
-    const std::string file = saved(name, replaced(bytes, " 105\n", " 105.1\n"));
+    const std::string file = saved(name, bytes);
     EXPECT_THAT([&] { load_survey(file); }, is_refused_with(message)) << name;
   }
 }

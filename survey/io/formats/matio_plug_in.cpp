@@ -91,12 +91,23 @@ void copy_sparse(const MatFile& source, const matvar_t& variable, Matrix& values
   }
 }
 
+/// matio misses the class that Python's hdf5storage writes, but HDF5 converts any numbers.
+bool is_numeric(const MatFile& source, matvar_t& variable) {
+  if (variable.class_type == MAT_C_EMPTY && Mat_GetVersion(source.handle()) == MAT_FT_MAT73 &&
+      variable.rank >= 2 && variable.dims[0] * variable.dims[1] > 0) {
+    variable.class_type = MAT_C_DOUBLE;
+    variable.data_type = MAT_T_DOUBLE;
+    variable.data_size = sizeof(double);
+  }
+  return variable.class_type >= MAT_C_SPARSE && variable.class_type <= MAT_C_UINT64;
+}
+
 std::vector<std::string> variables_in(const std::string& file) {
   const MatFile source(file);
   std::vector<std::string> names;
   while (const Variable variable{Mat_VarReadNextInfo(source.handle()), Mat_VarFree}) {
-    if (variable->name != nullptr && variable->name[0] != '\0' &&
-        variable->class_type >= MAT_C_SPARSE && variable->class_type <= MAT_C_UINT64) {
+    // One without a name holds the data of objects.
+    if (variable->name != nullptr && variable->name[0] != '\0' && is_numeric(source, *variable)) {
       names.emplace_back(variable->name);
     }
   }
@@ -107,7 +118,7 @@ std::vector<std::string> variables_in(const std::string& file) {
 NumberArray read_variable(const std::string& file, const std::string& name) {
   const MatFile source(file);
   const Variable variable(Mat_VarReadInfo(source.handle(), name.c_str()), Mat_VarFree);
-  source.check(variable && variable->rank >= 2);
+  source.check(variable && variable->rank >= 2 && is_numeric(source, *variable));
   double count = 1;
   for (int axis = 0; axis < variable->rank; ++axis) {
     count *= static_cast<double>(variable->dims[axis]);

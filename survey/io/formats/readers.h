@@ -33,7 +33,8 @@ bool has_named_columns(TextTable table, const ReadOptions& options);
 bool has_sounding_columns(TextTable table, const ReadOptions& options);
 
 bool is_syscal_binary(std::string_view opening);
-Survey read_syscal_binary(const std::string& file, std::string_view bytes);
+Survey read_syscal_binary(const std::string& file, std::string_view bytes,
+                          const ReadOptions& options);
 
 /// The positions of the electrodes, from the texts of CRTomo's elem.dat and elec.dat.
 std::vector<Position> crtomo_electrodes(TextTable elements, TextTable electrodes);

@@ -100,7 +100,8 @@ bool looks_like_ubc(const Opening& opening) {
   return opening.mentions("common_current") || opening.mentions("iptype") ||
          opening.mentions("general format") || opening.mentions("surface format") ||
          (!opening.has_header() &&
-          (starts_block(first) || opening.width(first) == 5 || opening.width(first) == 6));
+          (starts_block(first) || (opening.width(first) == 3 && starts_block(first + 1)) ||
+           opening.width(first) == 5 || opening.width(first) == 6));
 }
 
 /// Those whose first rows look like these, with the likelier first.

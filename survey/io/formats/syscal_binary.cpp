@@ -3,8 +3,10 @@
 #include <cstdint>
 #include <cstring>
 #include <format>
+#include <span>
 
 #include "ohmlens/base/input_error.h"
+#include "ohmlens/survey/io/cable_direction.h"
 #include "ohmlens/survey/io/formats/electrode_registry.h"
 #include "ohmlens/survey/io/formats/readers.h"
 #include "ohmlens/survey/spectra.h"
@@ -65,17 +67,46 @@ Reading reading_in(std::string_view record, ElectrodeRegistry& registry, const T
   return reading;
 }
 
+/// A download may hold several runs, on one line or on others. `starts` are their first readings.
+void settle_runs(Survey& survey, std::vector<Index> starts, const std::string& chosen) {
+  constexpr std::size_t max_runs = 100;
+  const std::size_t count = starts.size();
+  starts.push_back(std::ssize(survey.readings));
+  const auto run = [&](std::size_t place) {
+    return std::span(survey.readings).subspan(starts[place], starts[place + 1] - starts[place]);
+  };
+  if (!chosen.empty() || count > max_runs) {
+    const std::optional place = place_among(std::vector<std::string>(count), chosen);
+    if (chosen.empty() || !place) {
+      throw InputError(survey.file, std::format("set Data/Site to a run from 1 to {}", count));
+    }
+    survey.readings = std::vector(std::from_range, run(*place));
+    return;
+  }
+  for (std::size_t place = 1; place < count; ++place) {
+    const bool is_other = contradict(survey, run(0), run(place));
+    std::ranges::for_each(run(place), [&](Reading& reading) { reading.valid = !is_other; });
+    survey.warnings.push_back(std::format(
+        "Run {} of the file starts at record {}, and is {}. Data/Site = {} takes it alone.",
+        place + 1, starts[place] + 1,
+        is_other ? "set aside, since it contradicts the first" : "taken as part of the same survey",
+        place + 1));
+  }
+}
+
 }  // namespace
 
 bool is_syscal_binary(std::string_view opening) {
   return opening.size() >= header_bytes && opening.starts_with(std::string_view("\2\0\0\x80", 4));
 }
 
-Survey read_syscal_binary(const std::string& file, std::string_view bytes) {
+Survey read_syscal_binary(const std::string& file, std::string_view bytes,
+                          const ReadOptions& options) {
   Survey survey{.format = "syscal-binary", .follows_tape = true, .polarization_unit = "mV/V"};
   ElectrodeRegistry registry;
   const TextTable place(file, "");
   std::string_view sequence;
+  std::vector<Index> starts;
   bytes.remove_prefix(std::min(header_bytes, bytes.size()));
   for (int number = 1; !bytes.empty(); ++number) {
     const std::size_t level =
@@ -91,15 +122,12 @@ Survey read_syscal_binary(const std::string& file, std::string_view bytes) {
     survey.readings.back().line = number;
     std::string_view name = level > 0 ? record.substr(name_at, name_end - name_at) : "";
     name = name.substr(0, name.find('\0'));
-    if (std::exchange(sequence, name) != name && number > 1 && survey.warnings.empty()) {
-      survey.warnings.push_back(std::format(
-          "Another run starts at record {}, and is taken as part of the same survey. If it is "
-          "not, split the download with Prosys.",
-          number));
-      survey.doubts.emplace_back("The file holds several runs, which may be of different lines.");
+    if (std::exchange(sequence, name) != name || number == 1) {
+      starts.push_back(number - 1);
     }
   }
   registry.hand_over(survey);
+  settle_runs(survey, starts, options.site);
   survey.columns = {{"Spa", "positions of A, B, M, N", "m"},
                     {"Vp", meaning_of(Quantity::voltage), "mV"},
                     {"In", meaning_of(Quantity::current), "mA"},

@@ -75,6 +75,9 @@ class Unified {
             survey_.topography.push_back(read_position(columns, table_));
           });
     }
+    if (survey_.topography.empty() && std::ranges::all_of(survey_.buried, std::identity())) {
+      survey_.topography = ground_;
+    }
     for (; !table_.fields().empty(); next_fields()) {
       if (table_.starts_with_number() && !(is_count(table_) && table_.number(0) == 0)) {
         table_.fail("numbers follow the end of the survey");
@@ -111,6 +114,10 @@ class Unified {
           survey_.electrodes.push_back(read_position(columns, table_));
           if (columns.has(depth)) {
             survey_.buried.push_back(columns.read(depth, table_) != 0);
+          }
+          if (columns.has(depth) && columns.has(z) && survey_.buried.back()) {
+            ground_.push_back(survey_.electrodes.back());
+            ground_.back().z() = columns.read(z, table_);
           }
         });
   }
@@ -276,6 +283,7 @@ class Unified {
   Survey survey_;
   std::vector<std::string> remarks_;  // the lines of words around the current count
   std::optional<Columns> electrode_columns_;
+  std::vector<Position> ground_;  // over the buried electrodes, where the file gives its height
 };
 
 }  // namespace

@@ -110,7 +110,8 @@ void settle_doubled_poles(Survey& survey) {
       return reading.electrodes.*role == reading.electrodes.*partner;
     };
     const std::size_t count = std::ranges::count_if(survey.readings, is_doubled);
-    if (count > 0 && (is_simpeg || rarity * count >= survey.readings.size())) {
+    if (count > 0 && !fixed_pole(survey, role, partner) &&
+        (is_simpeg || rarity * count >= survey.readings.size())) {
       for (Reading& reading : survey.readings) {
         reading.electrodes.*role = is_doubled(reading) ? remote : reading.electrodes.*role;
       }

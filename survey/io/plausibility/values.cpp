@@ -19,9 +19,10 @@ namespace {
 using enum Quantity;
 using ValueOf = std::function<double(const Reading&)>;
 
-constexpr double impossible = 10;        // as a doubt
-constexpr double largest_current = 25;   // A
-constexpr double largest_voltage = 100;  // V
+constexpr double against_a_statement = 12;  // of a unit or a format, as a doubt
+constexpr double impossible = 10;           // as a doubt
+constexpr double largest_current = 25;      // A
+constexpr double largest_voltage = 100;     // V
 
 double size_of(const Survey& survey, const ValueOf& value, double share = 0.5) {
   return quantile(sampled(survey, [&](const Reading& reading) { return std::abs(value(reading)); }),
@@ -83,7 +84,7 @@ class Values {
     const bool is_resistance = survey_.has(&Reading::resistance);
     ColumnUse* const use = column(is_resistance ? resistance : apparent_resistivity);
     if (use == nullptr || is_resistance == survey_.has(&Reading::apparent_resistivity) ||
-        !survey_.has_positions() || (!use->is_unit_assumed && has_settings_)) {
+        !survey_.has_positions() || (!use->is_unit_assumed && has_settings_ && !is_fixed(*use))) {
       return;
     }
     const auto stored = is_resistance ? &Reading::resistance : &Reading::apparent_resistivity;
@@ -95,7 +96,11 @@ class Values {
                      })};
     };
     Meaning rival = meaning(!is_resistance);
-    rival.doubt += use->is_unit_assumed && is_free_table() ? 4 : 12;
+    if (is_fixed(*use)) {
+      refuse_if_likelier(rival, meaning(is_resistance), *use, stored);
+      return;
+    }
+    rival.doubt += use->is_unit_assumed && is_free_table() ? 4 : against_a_statement;
     rival.adopt = [&] {
       change([](Reading& reading) {
         reading.relative_error = std::fmax(
@@ -106,15 +111,6 @@ class Values {
       *use = {use->name, meaning_of(is_resistance ? apparent_resistivity : resistance),
               is_resistance ? "ohm m" : "ohm"};
     };
-    if (survey_.format == "ubc" && use->is_unit_assumed) {  // bare rows, which only V/A makes UBC's
-      if (rival.doubt - 12 < meaning(true).doubt) {
-        throw InputError(survey_.file, survey_.readings[0].line,
-                         "the table has no header, and its values are not like the V/A of UBC's "
-                         "simple format; name its columns, as in Data/Columns = \"xa, xb, xm, xn, "
-                         "rhoa\", or add a line IPTYPE=1 for chargeabilities");
-      }
-      return;
-    }
     choose_meaning(survey_, subject(*use), {meaning(is_resistance), rival});
   }
 
@@ -195,14 +191,35 @@ class Values {
     return found == survey_.columns.end() ? nullptr : &*found;
   }
 
+  /// By its place in a format, so that no setting renames it.
+  static bool is_fixed(const ColumnUse& use) { return use.name.starts_with("column "); }
+
+  void refuse_if_likelier(const Meaning& rival, const Meaning& stated, const ColumnUse& use,
+                          double Reading::* stored) const {
+    const auto refuse = [&](const std::string& cause) {
+      throw InputError(survey_.file, survey_.readings[0].line, cause);
+    };
+    if (use.is_unit_assumed && rival.doubt < stated.doubt) {  // only V/A makes bare rows UBC's
+      refuse(
+          "the table has no header, and its values are not like the V/A of UBC's simple format; "
+          "name its columns, as in Data/Columns = \"xa, xb, xm, xn, rhoa\", or add a line "
+          "IPTYPE=1 for chargeabilities");
+    }
+    const bool are_placeholders = size_of(survey_, stored, 0) == size_of(survey_, stored, 1);
+    if (rival.doubt + against_a_statement < stated.doubt && !are_placeholders) {
+      refuse(
+          std::format("{} should hold {}, but its values are those of {}; mend the header, or "
+                      "the export",
+                      use.name, stated.text, rival.text));
+    }
+  }
+
   static std::string subject(const ColumnUse& use) {
-    return use.name.starts_with("column ") ? use.name : std::format("the column {:?}", use.name);
+    return is_fixed(use) ? use.name : std::format("the column {:?}", use.name);
   }
 
   static std::string setting_for(const ColumnUse& use, const std::string& name) {
-    return use.name.starts_with("column ")
-               ? std::format("the file's header to say {}", name)
-               : std::format("Data/Columns = \"{} = {}\"", use.name, name);
+    return std::format("Data/Columns = \"{} = {}\"", use.name, name);
   }
 
   void change(const std::function<void(Reading&)>& edit) {
