@@ -51,6 +51,37 @@ std::set<double> faces_under(const Site& site, const Survey& survey, const MeshO
   return faces;
 }
 
+/// The readings with one MN.
+struct Segment {
+  double half_mn = 0;
+  std::map<double, double> logs;  // of the apparent resistivity, by AB/2
+};
+
+/// Whether every overlap jumps the same way, by more than noise and the lengths of MN explain. On a
+/// curve of slope s in logs, MN adds (s^2 - 5 s) (MN / AB)^2 / 6.
+bool is_shifted(const Segment& shorter, const Segment& longer) {
+  constexpr double least_jump = 0.06;
+  std::vector<double> jumps;
+  for (auto point = shorter.logs.begin(); point != shorter.logs.end(); ++point) {
+    const auto& [half_ab, value] = *point;
+    if (const auto other = longer.logs.find(half_ab); other != longer.logs.end()) {
+      const auto before = point == shorter.logs.begin() ? point : std::prev(point);
+      const double slope =
+          before == point ? 0 : (value - before->second) / std::log(half_ab / before->first);
+      const double of_length = slope * (slope - 5) / 6 * std::pow(longer.half_mn / half_ab, 2);
+      const double jump = other->second - value;
+      // That is only the first term, and the slope is rough.
+      jumps.push_back(
+          jump - std::clamp(jump, std::min(0.0, 1.5 * of_length), std::max(0.0, 1.5 * of_length)));
+    }
+  }
+  if (jumps.empty()) {
+    return false;
+  }
+  const auto [least, most] = std::ranges::minmax(jumps);
+  return std::max(least, -most) > least_jump / 2 && std::abs(least + most) / 2 > least_jump;
+}
+
 }  // namespace
 
 Domain layered_domain(const Site& site, const Survey& survey, const MeshOptions& options,
@@ -79,39 +110,30 @@ Vector interfaces_of(const Mesh& stack) {
 }
 
 Shifts shifts_of(const Survey& survey) {
-  constexpr double least_jump = 0.08;  // in log; noise and the length of MN explain less
-  using Dipole = std::vector<int>;
-  // By the length of MN: the log apparent resistivity with each pair of current electrodes.
-  std::map<std::pair<double, Dipole>, std::map<std::pair<int, int>, double>, std::greater<>>
-      segments;
+  Shifts shifts;
+  if (!survey.is_sounding() || survey.has(&Reading::polarization)) {
+    return shifts;
+  }
+  std::map<std::pair<double, std::vector<int>>, Segment, std::greater<>> segments;
   for (const Reading& reading : survey.readings) {
     const auto [a, b, m, n] = reading.electrodes;
     const double resistivity = flat_geometric_factor(reading.electrodes, survey.electrodes) *
                                resistance_of(reading, survey.electrodes);
     if (!reading.electrodes.has_remote() && reading.valid && std::isnormal(resistivity)) {
-      const double length = (survey.electrodes[m] - survey.electrodes[n]).norm();
-      segments[{length, {std::min(m, n), std::max(m, n)}}][std::minmax(a, b)] =
-          std::log(std::abs(resistivity));
+      const auto half = [&](int i, int j) {
+        return (survey.electrodes[i] - survey.electrodes[j]).norm() / 2;
+      };
+      Segment& segment = segments[{half(m, n), {std::min(m, n), std::max(m, n)}}];
+      segment.half_mn = half(m, n);
+      segment.logs[half(a, b)] = std::log(std::abs(resistivity));
     }
   }
-  Shifts shifts;
-  if (!survey.is_sounding() || survey.has(&Reading::polarization) || segments.empty()) {
-    return shifts;
-  }
-  shifts.segment_of[segments.begin()->first.second] = -1;
-  for (const auto& [longer, shorter] : segments | std::views::pairwise) {
-    std::vector<double> jumps;
-    for (const auto& [sources, value] : shorter.second) {
-      if (const auto other = longer.second.find(sources); other != longer.second.end()) {
-        jumps.push_back(value - other->second);
-      }
+  for (const Segment* longer = nullptr; const auto& [dipole, segment] : segments) {
+    if (longer != nullptr && is_shifted(segment, *longer)) {
+      shifts.half_lengths.push_back(segment.half_mn);
     }
-    const double jump =
-        std::ranges::fold_left(jumps, 0.0, std::plus()) / static_cast<double>(jumps.size());
-    if (std::abs(jump) > least_jump) {
-      shifts.half_lengths.push_back(shorter.first.first / 2);
-    }
-    shifts.segment_of[shorter.first.second] = static_cast<int>(shifts.half_lengths.size()) - 1;
+    shifts.segment_of[dipole.second] = static_cast<int>(shifts.half_lengths.size()) - 1;
+    longer = &segment;
   }
   return shifts;
 }

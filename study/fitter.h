@@ -41,6 +41,7 @@ class Fitter {
   /// `time_step` numbers a fit of a series. `at_first_guess` may save the first solves.
   Solution solve(Readings readings, const FitStopping& stopping, std::optional<int> time_step = {},
                  std::shared_ptr<MisfitEvaluation> at_first_guess = nullptr);
+  bool is_told_to_stop() const { return context_.control() == Control::stop; }
   Verdict verdict_on(const Solution& solution) const;
   /// Says what errors the fit has estimated, if any.
   void note_errors(const Solution& solution);

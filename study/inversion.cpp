@@ -70,6 +70,19 @@ void add_layers(Fitter& fitter, const Solution& solution) {
   }
 }
 
+void judge_layers(Inversion& result, const ParameterLayout& layout) {
+  constexpr double largest_shift = 3;  // a factor, beyond what the ground at a stake does
+  constexpr double worst_ratio = 2;    // of the few layers' chi2 to that of the smooth ones
+  if ((layout.contacts(result.parameters).array().log().abs() > std::log(largest_shift)).any()) {
+    result.verdict.add(Grade::doubtful,
+                       "The curve jumps too far where MN is widened; check its columns.");
+  }
+  if (result.few_layers && result.few_layers->chi2 > worst_ratio * std::max(1.0, result.chi2())) {
+    result.verdict.add(Grade::doubtful,
+                       "The few layers miss the readings; only the smooth model fits.");
+  }
+}
+
 void add_polarization(Fitter& fitter, const Solution& solution, const Context& context) {
   const InversionOptions& options = fitter.options;
   Inversion& result = fitter.result;
@@ -169,6 +182,9 @@ Inversion run_inversion(const Problem& problem, const InversionOptions& options,
   conclude(result, true, fitter.remarks);
   result.verdict =
       result.steps.empty() ? fitter.verdict_on(solution) : verdict_on_all(result.steps);
+  if (fitter.forward.layers() != nullptr) {
+    judge_layers(result, problem.layout());
+  }
   // Uniform ground would not fit under a wrong geometry.
   const Vector& conductivity = result.model.conductivity;
   if (parts.site && conductivity.minCoeff() < conductivity.maxCoeff()) {

@@ -30,6 +30,7 @@ Problem::Parts made(const ProblemOptions& options, const Context& context, const
       [&](SetUp& set_up) {
         Problem::Parts parts = make(set_up);
         parts.resources.reserve(bytes_of_steps(parts));
+        parts.resources.require_room(program_bytes);
         parts.cost = parts.forward.cost();
         parts.seconds = set_up.clock.seconds();
         parts.notes = set_up.remarks.kept();

@@ -128,6 +128,7 @@ Solution solve_series(Fitter& fitter, const FitStopping& of_reference) {
     fitter.result.one_step_weight = linear->weight;
   }
 
+  std::optional<Outcome> stopped;
   for (int index = 0; index < std::ssize(steps) && last.fit.outcome.status != Status::interrupted;
        ++index) {
     const Stopwatch clock;
@@ -135,9 +136,13 @@ Solution solve_series(Fitter& fitter, const FitStopping& of_reference) {
     last = linear ? linear_step(fitter, baseline, step, index, *linear)
                   : nonlinear_step(fitter, baseline, step, index + 1, std::move(last.fit));
     record(fitter, last, clock.seconds());
+    if (!linear && last.fit.misfit && index + 1 < std::ssize(steps) && fitter.is_told_to_stop()) {
+      stopped = outcome_of(StopReason::observer);  // a step that fits at once never looks
+      break;
+    }
   }
   last.cost = earlier + (fitter.forward.cost() - start) + fitter.recalled_cost;
-  last.fit.outcome = outcome_of_all(fitter.result.steps, fitter.remarks);
+  last.fit.outcome = stopped.value_or(outcome_of_all(fitter.result.steps, fitter.remarks));
   return last;
 }
 

@@ -48,6 +48,9 @@ void convert_command(const Settings& settings, const std::string& output, std::s
       throw InputError(output, "this is an input of the conversion; choose another name");
     }
   }
+  if (!survey.has_values() && !survey.has(&Reading::polarization)) {
+    survey.warnings.emplace_back("The readings have no values; `ohmlens info` shows the columns.");
+  }
   format = format.empty() ? format_for(output, survey) : format;
   const WrittenSurvey written = write_survey(survey, format);
   Files files;

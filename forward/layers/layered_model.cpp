@@ -35,8 +35,26 @@ class SmallResponse : public Response {
   Matrix jacobian_;
 };
 
-Vector factors_of(const SparseMatrix& segments, const Vector& shifts) {
-  return (segments * Vector(shifts.array().log())).array().exp();
+/// To the conductivities, perhaps the thicknesses, and the shifts.
+std::unique_ptr<Response> shifted_response(const LayeredEarth& earth,
+                                           const SparseMatrix& plain_terms,
+                                           const SparseMatrix& segments, const Layers& layers,
+                                           const Vector& shifts, bool has_thicknesses) {
+  const Vector factors = (segments * Vector(shifts.array().log())).array().exp();
+  const SparseMatrix terms = factors.asDiagonal() * plain_terms;
+  const Vector readings = terms * earth.potentials(layers);
+  return std::make_unique<SmallResponse>(readings, [=, &earth] {
+    const Index n_layers = layers.conductivities.size();
+    const Index width = has_thicknesses ? 2 * n_layers - 1 : n_layers;
+    Matrix jacobian(readings.size(), width + shifts.size());
+    jacobian.leftCols(width) = terms * earth.derivatives(layers).leftCols(width);
+    for (Index column = width - 2; column >= n_layers; --column) {
+      jacobian.col(column) += jacobian.col(column + 1);  // a thicker layer lowers all below it
+    }
+    jacobian.rightCols(shifts.size()) =
+        readings.asDiagonal() * Matrix(segments) * shifts.cwiseInverse().asDiagonal();
+    return jacobian;
+  });
 }
 
 }  // namespace
@@ -71,37 +89,18 @@ SparseMatrix LayeredModel::segments_of(const Protocol& protocol) const {
 
 std::unique_ptr<Response> LayeredModel::response(const Protocol& protocol,
                                                  const Vector& parameters) const {
-  const SparseMatrix segments = segments_of(protocol);
-  const Vector shifts = layout_.contacts(parameters);
-  const SparseMatrix terms = factors_of(segments, shifts).asDiagonal() * earth_.terms_of(protocol);
-  const Layers layers = layers_of(parameters);
-  const Vector readings = terms * earth_.potentials(layers);
-  return std::make_unique<SmallResponse>(readings, [=, this] {
-    Matrix jacobian(readings.size(), layout_.size());
-    jacobian.leftCols(layout_.n_cells) =
-        terms * earth_.derivatives(layers).leftCols(layout_.n_cells);
-    jacobian.rightCols(shifts.size()) =
-        readings.asDiagonal() * Matrix(segments) * shifts.cwiseInverse().asDiagonal();
-    return jacobian;
-  });
+  return shifted_response(earth_, earth_.terms_of(protocol), segments_of(protocol),
+                          layers_of(parameters), layout_.contacts(parameters), false);
 }
 
 std::function<std::unique_ptr<Response>(const Vector&)> LayeredModel::response_of_few(
-    const Protocol& protocol, const Vector& parameters) const {
-  const auto terms = std::make_shared<const SparseMatrix>(
-      factors_of(segments_of(protocol), layout_.contacts(parameters)).asDiagonal() *
-      earth_.terms_of(protocol));
-  return [terms, this](const Vector& values) {
-    const Index n_interfaces = values.size() / 2;
-    Layers layers{values.tail(n_interfaces), values.head(n_interfaces + 1)};
+    const Protocol& protocol) const {
+  return [this, terms = earth_.terms_of(protocol),
+          segments = segments_of(protocol)](const Vector& values) {
+    const Index n_interfaces = (values.size() - segments.cols()) / 2;
+    Layers layers{values.segment(n_interfaces + 1, n_interfaces), values.head(n_interfaces + 1)};
     std::partial_sum(layers.depths.begin(), layers.depths.end(), layers.depths.begin());
-    return std::make_unique<SmallResponse>(*terms * earth_.potentials(layers), [=, this] {
-      Matrix jacobian = *terms * earth_.derivatives(layers);
-      for (Index column = values.size() - 2; column > n_interfaces; --column) {
-        jacobian.col(column) += jacobian.col(column + 1);  // a thicker layer lowers all below it
-      }
-      return jacobian;
-    });
+    return shifted_response(earth_, terms, segments, layers, values.tail(segments.cols()), true);
   };
 }
 

@@ -15,10 +15,9 @@ class LayeredModel {
   Index n_parameters() const { return layout_.size(); }
   Layers layers_of(const Vector& parameters) const { return {depths_, layout_.cells(parameters)}; }
   std::unique_ptr<Response> response(const Protocol& protocol, const Vector& parameters) const;
-  /// To the conductivities and then the thicknesses of any layers, under the shifts of
-  /// `parameters`.
+  /// To the conductivities of any layers, then their thicknesses, and then the factors.
   std::function<std::unique_ptr<Response>(const Vector&)> response_of_few(
-      const Protocol& protocol, const Vector& parameters) const;
+      const Protocol& protocol) const;
 
  private:
   /// Readings x segments, with a 1 for each reading of a shifted one.

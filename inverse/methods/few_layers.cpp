@@ -17,10 +17,10 @@ constexpr double equivalent_rise = 4;    // of the sum of squares: two standard 
 constexpr double prior_deviation = 2.3;  // of each log about its start, which keeps it finite
 constexpr double longest_step = 0.7;     // of any log
 
-// The unknowns are the logs of the conductivities, and then those of the thicknesses.
+// The unknowns are the logs of the conductivities, of the thicknesses, and of any shifts.
 
-Layers layers_at(const Vector& x) {
-  Layers layers{x.tail(x.size() / 2).array().exp(), x.head(x.size() / 2 + 1).array().exp()};
+Layers layers_at(const Vector& x, Index count) {
+  Layers layers{x.segment(count, count - 1).array().exp(), x.head(count).array().exp()};
   std::partial_sum(layers.depths.begin(), layers.depths.end(), layers.depths.begin());
   return layers;
 }
@@ -72,8 +72,10 @@ class Search {
   };
 
   /// `scale` makes the misfit that sum.
-  Search(const Misfit& misfit, double scale, Vector start)
-      : misfit_(misfit), scale_(scale), start_(std::move(start)) {}
+  Search(const Misfit& misfit, double scale, Vector start, Index count)
+      : misfit_(misfit), scale_(scale), start_(std::move(start)), n_layers_(count) {}
+
+  Index n_layers() const { return n_layers_; }
 
   /// By Levenberg and Marquardt's method.
   Place best() const {
@@ -105,18 +107,18 @@ class Search {
     constexpr int max_steps = 14;
     constexpr double settled = 0.02;  // of the entry's way so far
     constexpr double slack = 1.1;
-    const Index n_layers = start_.size() / 2 + 1;
     const auto gradient_at = [&](const Vector& x) {
       Vector gradient = Vector::Unit(x.size(), entry);
-      if (entry >= n_layers) {
-        gradient.segment(n_layers, entry - n_layers + 1) =
-            x.segment(n_layers, entry - n_layers + 1).array().exp();
+      if (entry >= n_layers_) {
+        gradient.segment(n_layers_, entry - n_layers_ + 1) =
+            x.segment(n_layers_, entry - n_layers_ + 1).array().exp();
       }
       return Vector(sign * gradient / gradient.sum());
     };
     const auto way_to = [&](const Vector& x) {
       const auto value = [&](const Vector& y) {
-        return entry < n_layers ? y[entry] : std::log(layers_at(y).depths[entry - n_layers]);
+        return entry < n_layers_ ? y[entry]
+                                 : std::log(layers_at(y, n_layers_).depths[entry - n_layers_]);
       };
       return sign * (value(x) - value(best.x));
     };
@@ -180,6 +182,7 @@ class Search {
   const Misfit& misfit_;
   double scale_;
   Vector start_;
+  Index n_layers_;
 };
 
 }  // namespace
@@ -189,9 +192,16 @@ FewLayers fit_few_layers(const InverseProblem& problem, const Fit& smooth) {
   const Protocol& protocol = *problem.readings.protocol;
   const Vector parameters = problem.prior.map.values(smooth.x);
   const Layers stack = model.layers_of(parameters);
-  const Misfit misfit(
-      problem.forward, protocol, problem.readings.fitted.data, logarithmic_map(),
-      {.plan = MemoryPlan(), .response = model.response_of_few(protocol, parameters)});
+  Observations data = problem.readings.fitted.data;
+  for (const Index outlier : smooth.outliers) {
+    data.flaws[outlier] = Flaw::outlier;
+  }
+  if (data.counts.size() > 0) {
+    data.counts(smooth.outliers).setZero();
+  }
+  const Misfit misfit(problem.forward, protocol, data, logarithmic_map(),
+                      {.plan = MemoryPlan(), .response = model.response_of_few(protocol)});
+  const Vector shifts = problem.domain.layout().contacts(parameters).array().log();
   const auto n_readings = static_cast<double>(misfit.n_used());
   // Where even the smooth model misses the readings, their errors are too small.
   const double scale = n_readings / std::max(1.0, smooth.misfit->chi2());
@@ -213,7 +223,9 @@ FewLayers fit_few_layers(const InverseProblem& problem, const Fit& smooth) {
     if (penalty + 0.7 * scale * smooth.misfit->chi2() > best_score) {
       break;  // no layers fit much better than the smooth model
     }
-    const Search search(misfit, scale, steps_of(stack, weights, count));
+    Vector start(2 * count - 1 + shifts.size());
+    start << steps_of(stack, weights, count), shifts;
+    const Search search(misfit, scale, start, count);
     if (Search::Place place = search.best(); place.squares + penalty < best_score) {
       best_score = place.squares + penalty;
       best = std::move(place);
@@ -221,12 +233,14 @@ FewLayers fit_few_layers(const InverseProblem& problem, const Fit& smooth) {
     }
   }
 
-  const Layers layers = layers_at(best.x);
-  FewLayers few{layers, best.misfit->chi2(), std::vector<Layers>(2 * best.x.size()), layers,
+  const Index n_layers = chosen.value().n_layers();
+  const Layers layers = layers_at(best.x, n_layers);
+  FewLayers few{layers, best.misfit->chi2(), std::vector<Layers>(2 * (2 * n_layers - 1)), layers,
                 layers};
   best.misfit->gradient();  // forms the Jacobian, before threads share it
   parallel_for(std::ssize(few.equivalents), [&](Index i) {
-    few.equivalents[i] = layers_at(chosen.value().extreme(best, i / 2, i % 2 == 0 ? -1 : 1));
+    few.equivalents[i] =
+        layers_at(chosen.value().extreme(best, i / 2, i % 2 == 0 ? -1 : 1), n_layers);
   });
   for (const auto& [depths, conductivities] : few.equivalents) {
     few.lowest = {few.lowest.depths.cwiseMin(depths),

@@ -136,6 +136,18 @@ InversionMethod vanilla(const Request& request) {
   return method;
 }
 
+/// A line's sources do not share their receivers, so sampling them takes hundreds of times as long.
+void refuse_sampled_line(const InverseProblem& problem) {
+  constexpr double growth = 1.02;
+  MemoryPlan plan = problem.plan();
+  if (problem.forward.discretization().n_wavenumbers() > 1) {
+    for (double bytes = plan.bytes; plan.storage == Storage::nothing; bytes *= growth) {
+      plan = plan_memory(problem.forward, *problem.readings.protocol, bytes);
+    }
+    problem.resources.require_room(plan.bytes);
+  }
+}
+
 InversionMethod automatic(const Request& request) {
   const InverseProblem& problem = request.problem;
   const Protocol& protocol = *problem.readings.protocol;
@@ -144,6 +156,7 @@ InversionMethod automatic(const Request& request) {
     return method;
   }
   if (method.misfit->plan().storage == Storage::nothing) {
+    refuse_sampled_line(problem);
     return subsampled(request);
   }
   if (problem.prior.first_guess.size() > 0 || problem.forward.on_device() != nullptr ||

@@ -4,6 +4,7 @@
 #include "ohmlens/study/inspection.h"
 #include "ohmlens/study/inversion.h"
 #include "ohmlens/study/simulation.h"
+#include "ohmlens/survey/io/merge.h"
 #include "ohmlens/survey/io/recording_file.h"
 #include "ohmlens/survey/plan.h"
 #include "support.h"
@@ -84,6 +85,18 @@ TEST(Study, PrintsNothingAndLeavesTheLocaleAlone) {
   EXPECT_EQ(testing::internal::GetCapturedStderr() + testing::internal::GetCapturedStdout(), "");
   EXPECT_STREQ(std::setlocale(LC_ALL, nullptr), "C.UTF-8");
   std::setlocale(LC_ALL, earlier.c_str());
+}
+
+TEST(Study, ASeriesStopsEvenIfItsStepsNeedNoIteration) {
+  const Survey line = synthetic_line("100:1.5, 20");
+  Context context;
+  bool is_at_step = false;
+  context.observer = [&](const Attempt& attempt) { is_at_step = attempt.time_step > 0; };
+  context.should_stop = [&] { return is_at_step; };
+  const Inversion stopped =
+      invert(Problem::of_time_steps(merge({line, line, line, line}, true)), {}, context);
+  EXPECT_EQ(stopped.outcome.status, Status::interrupted);
+  EXPECT_EQ(stopped.steps.size(), 2);
 }
 
 TEST(Study, AStoppedInversionResumesToTheSameModel) {

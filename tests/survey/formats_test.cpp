@@ -199,7 +199,10 @@ TEST(Res2DInv, TerrainAlongTheGroundShortensTheLineButKeepsResistances) {
   EXPECT_TRUE(survey.electrodes[1].isApprox(Position(4, 0, 53)));
   EXPECT_TRUE(survey.electrodes[5].isApprox(Position(23, 0, 56)));
   EXPECT_DOUBLE_EQ(resistance_of(survey.readings[0], survey.electrodes), 10 / std::numbers::pi);
-  EXPECT_EQ(survey_in(replaced(text, "\n2\n3\n", "\n1\n3\n")).electrodes[1], Position(5, 0, 53));
+  const Survey level =
+      survey_in(replaced(text, "\n2\n3\n", "\n1\n3\n"));  // the points, not the cable
+  EXPECT_NEAR((level.electrodes[1] - level.electrodes[0]).norm(), 5, 1e-9);
+  EXPECT_NEAR(level.electrodes[1].z(), 50 + 0.6 * level.electrodes[1].x(), 1e-9);
   EXPECT_EQ(survey_in(replaced(text, "10.0 56.0", "10,56")).electrodes[1], survey.electrodes[1]);
 }
 
@@ -223,8 +226,6 @@ TEST(Formats, WhatIsNotSupportedIsRefusedByName) {
       {"T\n1\n1\n1\n0\n0\n0 1 100\n0\n0\n1\n20\n-10\n10\n", "water layer"},
       {replaced(sample("res2dinv_terrain.dat"), "10.0 56.0", "10.0 66.0"),
        "no distances along the ground"},
-      {"a,b,m,n,r\n0,1,2,3,5\n1,2,3,4,5\n2,3,4,5,5\n", "f:2: the electrodes seem to count from 0"},
-      {"xa,xb,xm,xn,u (mV),i\n0,1,2,3,5,200\n", "the current would be 200 A"},
       {"xa,xb,xm,xn,r\n0,1,2,3,5\nxa,xb,xm,xn,rhoa\n0,1,2,3,5\n", "f:3: a second header"},
       {"a,b,m,n,rho\n1,2,3,4,5\n", "\"rho\" may mean resistance or resistivity"},
       {"xA,xB,xM,xN,r\n0,1,2,3,5,5\n", "f:2: this row has 6 cells"},

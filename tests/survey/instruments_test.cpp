@@ -247,7 +247,9 @@ TEST(Soundings, GiveTheirSitesOrAverageTheirRepeats) {
        {"MN/2 (m),AB/2 (m),R1 (ohm),R2 (ohm)\n" +
             std::format("0.5,1.5,{},{}\n", 0.99 * resistance, 1.01 * resistance),
         std::string("VES 1\nNo\tAB [m]\tMN [m]\tK\tU (mV)\tI (mA)\n1\t3\t1\t6.283\t795.7747\t50\n"),
-        std::string("a (m);App. Res.\n1;100\n"),
+        std::string("a (m);App. Res.\n1;100\n"), std::string("a,AB/2,rhoa\n1,1.5,100\n"),
+        std::string("Half spacing AB/2 (m),MN/2,Faktor,Hasil\n1.5,0.5,6.28,100\n"),
+        std::string("VES 1\nAB/2,MN/2,rhoa\n1.5,0.5,100\nVES 2\nAB/2,MN/2,rhoa\n0.7,0.2,50\n"),
         std::string("Station,AB/2,MN/2,Rho\nA,1.5,0.5,100\nB,1.5,0.5,70\n")}) {
     const Survey survey = parse_survey("f", text);
     EXPECT_EQ(survey.format, "sounding") << text;
@@ -255,6 +257,13 @@ TEST(Soundings, GiveTheirSitesOrAverageTheirRepeats) {
     EXPECT_EQ(survey.electrodes[0].x(), -1.5) << text;
     EXPECT_NEAR(resistivity_of(survey), 100, 1e-4) << text;
   }
+  std::string resistances = "AB/2,MN/2,Reading\n";
+  for (const auto& [outer, inner] :
+       {std::pair(2, 0.5), {8, 0.5}, {8, 2}, {30, 2}, {30, 8}, {60, 8}}) {
+    resistances += std::format("{},{},{}\n", outer, inner,
+                               200 * inner / std::numbers::pi / (outer * outer - inner * inner));
+  }
+  EXPECT_NEAR(resistivity_of(parse_survey("f", resistances)), 100, 1e-6);
   EXPECT_NEAR(resistivity_of(parse_survey("f", "AB/2,rhoa\n10,100\n")), 100, 1e-6);
   EXPECT_THAT([] { parse_survey("f", "AB/2,R\n10,1\n"); }, is_refused_with("need a column MN/2"));
   EXPECT_THAT([] { parse_survey("f", "AB/2,MN/2,rhoa\n1,2,100\n"); },

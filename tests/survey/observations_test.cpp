@@ -79,12 +79,9 @@ TEST(Observations, TerrainMayReverseASign) {
   EXPECT_EQ(observations_of(survey, Eigen::Vector3d(-19, 900, 6)).n_used(), 3);
 }
 
-TEST(Observations, AmbiguousUnitsAreRefused) {
-  const Survey percent = survey_with("r err", "1 4 2 3 5 3\n");
-  EXPECT_THAT([&] { observe(percent); }, is_refused_with("err/%"));
-  EXPECT_NO_THROW(observe(percent, 0.03));
-  EXPECT_THAT([] { observe(survey_with("rhoa u i", "1 4 2 3 62.8 1000 0.1\n")); },
-              is_refused_with("u/mV"));
+TEST(Observations, TheUnitThatTheFileSupportsIsTaken) {
+  EXPECT_DOUBLE_EQ(survey_with("r err", "1 4 2 3 5 3\n").readings[0].relative_error, 0.03);
+  EXPECT_DOUBLE_EQ(survey_with("rhoa u i", "1 4 2 3 62.8 1000 0.1\n").readings[0].resistance, 10);
 }
 
 }  // namespace

@@ -126,7 +126,7 @@ TEST(Unified, NamesTheLineAndTheCauseOfAFault) {
   for (const auto& fault : faults) {
     EXPECT_THAT([&] { parse(fault.first); }, is_refused_with(fault.second));
   }
-  EXPECT_THAT([] { read_saved(std::string("4\0\n\0", 4)); }, is_refused_with("UTF-16"));
+  EXPECT_THAT([] { read_saved(std::string("4\0\n\0", 4)); }, is_refused_with("binary"));
   EXPECT_THAT([] { load_survey("absent.ohm"); }, is_refused_with("absent.ohm: cannot open"));
 }
 

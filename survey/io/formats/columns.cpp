@@ -157,9 +157,9 @@ void Columns::keep(std::size_t count, const std::function<bool(Quantity)>& is_wa
     if (heading.quantity != other && heading.quantity != polarization &&
         heading.quantity != label && find(heading.quantity) != column) {
       table.fail(
-          std::format("the columns {:?} and {:?} name the same quantity; to skip the second, "
-                      "set Data/Columns to \"{} = -\"",
-                      headings_[find(heading.quantity).value()].text, heading.text, heading.text));
+          std::format("the columns {:?} and {:?} name the same quantity; name all columns in "
+                      "Data/Columns, with a dash for those to skip",
+                      headings_[find(heading.quantity).value()].text, heading.text));
     }
   }
 }

@@ -137,6 +137,7 @@ std::optional<NamedTable> NamedTable::find(TextTable table, const HeaderTest& is
 bool NamedTable::next_row() {
   while (rows.next_fields() && !(ends_at_rule && rows.text().starts_with("-----"))) {
     if (rows.text() == header_) {
+      ++n_repeats_;
       continue;
     }
     const auto& cells = rows.fields();
@@ -146,7 +147,7 @@ bool NamedTable::next_row() {
       check_width();
       return true;
     }
-    if (first != cells.end() && first == cells.begin()) {
+    if (first != cells.end() && first == cells.begin() && parse_cell(*first)) {
       check_width();  // cut short
       return true;
     }

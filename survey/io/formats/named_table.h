@@ -17,6 +17,8 @@ class NamedTable {
   /// Moves to the next row of data, past titles, sums and repeats of the header. Fails on a row
   /// whose cells do not line up with the header.
   bool next_row();
+  /// How many rows of text, or repeats of the header, it has passed.
+  int n_breaks() const { return n_skipped_ + n_repeats_; }
   /// Says which rows were passed over, if any.
   std::vector<std::string> notes() const;
 
@@ -34,6 +36,7 @@ class NamedTable {
   std::string header_;
   std::size_t first_width_ = 0;
   HeaderTest is_header_;
+  int n_repeats_ = 0;
   int n_skipped_ = 0;
   int first_skipped_ = 0;
 };

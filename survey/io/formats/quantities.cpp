@@ -3,6 +3,7 @@
 #include <boost/algorithm/string.hpp>
 
 #include <cmath>
+#include <cstring>
 #include <format>
 #include <map>
 #include <numbers>
@@ -36,10 +37,10 @@ std::map<std::string, Quantity> known_names() {
       {mn, "mn"},
       {resistance, "r rho res resist resistance transferresistance imp impedance"},
       {apparent_resistivity,
-       "rhoa ra rhos rs roa rhoapp apprho app appr appres appresistivity apparentresistivity "
+       "rhoa ra pa rhos rs roa rhoapp apprho app appr appres appresistivity apparentresistivity "
        "resistivity"},
       {geometric_factor, "k coefk geometricfactor"},
-      {voltage, "u v vp vmn umn dv voltage"},
+      {voltage, "u v \u0394u \u0394v deltau deltav vp vmn umn dv voltage"},
       {current, "i in iab current"},
       {relative_error, "err error std relerr relerror relativeerror"},
       {absolute_error, "uncert uncertainty sd stddev stdev reserror abserr abserror absoluteerror"},
@@ -262,8 +263,12 @@ Heading Heading::of(const std::string& text) {
   }
   for (const std::string dipole : {"ab", "mn"}) {
     for (const char* half : {"/2", " / 2", " /2"}) {
-      boost::replace_all(rest, dipole + half, dipole + "2");
+      // Words before it only explain it.
+      if (const std::size_t start = rest.find(dipole + half); start != std::string::npos) {
+        rest = dipole + "2" + rest.substr(start + dipole.size() + std::strlen(half));
+      }
     }
+    boost::replace_all(rest, "\u00BD" + dipole, dipole + "2");
   }
   for (const char* ratio : {"v/i", "u/i"}) {  // with a unit after it
     if (rest.starts_with(ratio) && rest.find_first_not_of(" ([", 3) > 3 && rest.size() > 4) {

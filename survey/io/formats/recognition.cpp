@@ -94,7 +94,9 @@ bool looks_like_ubc(const Opening& opening) {
   }
   const auto starts_block = [&](int row) {
     const std::size_t width = opening.width(row);
-    return width % 2 == 1 && width >= 3 && opening.is_whole(row, width - 1, 1) &&
+    const bool are_alike =
+        opening.width(row + 1) == width && opening.is_whole(row + 1, width - 1, 1);
+    return width % 2 == 1 && width >= 3 && !are_alike && opening.is_whole(row, width - 1, 1) &&
            opening.width(row + 1) + 1 >= width && opening.width(row + 1) <= width + 1;
   };
   return opening.mentions("common_current") || opening.mentions("iptype") ||

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
+#include <numbers>
 #include <ranges>
 
 #include "ohmlens/base/input_error.h"
@@ -71,7 +72,7 @@ class SoundingTable {
       }
       const bool has_value =
           !std::isnan(row.reading.resistance) || !std::isnan(row.reading.apparent_resistivity);
-      if ((columns_.has(site) && row.site != site_) || (!has_value && !site_.empty())) {
+      if ((has_sites_in_rows() && row.site != site_) || (!has_value && !site_.empty())) {
         continue;
       }
       const auto at = [&](double place) { return registry.at({place, 0, 0}, table_.rows); };
@@ -80,6 +81,10 @@ class SoundingTable {
       survey_.readings.push_back(row.reading);
     }
     registry.hand_over(survey_);
+    if (std::ranges::any_of(survey_.readings,
+                            [](const Reading& r) { return r.electrodes.has_remote(); })) {
+      throw InputError(survey_.file, "a spacing is a run of nines, which stands for no value");
+    }
     note_side_by_side(has_repeats, chosen);
     return std::move(survey_);
   }
@@ -94,9 +99,11 @@ class SoundingTable {
   };
 
   void settle_columns() {
+    const bool has_value =
+        columns_.has(resistance) || columns_.has(apparent_resistivity) || columns_.has(voltage);
     if (const auto spacing = wenner_spacing(columns_);
-        spacing && !columns_.has(half_ab) && !columns_.has(ab)) {
-      is_wenner_ = true;
+        spacing && has_value && !columns_.has(half_mn) && !columns_.has(mn)) {
+      is_wenner_ = !columns_.has(half_ab) && !columns_.has(ab);
       columns_.define(columns_.heading(*spacing).name, mn);
     }
     if (const auto rho = columns_.named("rho"); rho && columns_.heading(*rho).unit.empty()) {
@@ -137,7 +144,7 @@ class SoundingTable {
       }
       if (plain.quantity == resistance || plain.quantity == apparent_resistivity) {
         numbered.push_back(value);
-      } else if (heading.quantity == other && column > first && is_numeric(column)) {
+      } else if (may_name_a_site(heading) && column > first && holds_values(column)) {
         unknown.push_back(value);
       }
     }
@@ -152,12 +159,28 @@ class SoundingTable {
                                 : unknown;
   }
 
-  bool is_numeric(std::size_t column) const {
+  /// A name such as "North" or "B" means something else in other tables.
+  static bool may_name_a_site(const Heading& heading) {
+    return heading.quantity == other || (heading.quantity >= a && heading.quantity <= n) ||
+           heading.name == "north" || heading.name == "east";
+  }
+
+  double half(Quantity halved, Quantity whole, TextTable& rows) const {
+    return columns_.has(halved) ? columns_.read(halved, rows) : columns_.read(whole, rows) / 2;
+  }
+
+  /// Mostly numbers, and not the geometric factors under some other name.
+  bool holds_values(std::size_t column) const {
+    constexpr double rounding = 0.03;
     int balance = 0;
     for (NamedTable ahead = table_; ahead.next_row();) {
       const auto& cells = ahead.rows.fields();
       if (column < cells.size() && !cells[column].empty()) {
-        balance += parse_cell(cells[column]) ? 1 : -1;
+        const double outer = half(half_ab, ab, ahead.rows);
+        const double inner = half(half_mn, mn, ahead.rows);
+        const double factor = std::numbers::pi * (outer * outer - inner * inner) / (2 * inner);
+        const std::optional<double> value = parse_cell(cells[column]);
+        balance += value && !(std::abs(*value / factor - 1) < rounding) ? 1 : -1;
       }
     }
     return balance > 0;
@@ -165,10 +188,7 @@ class SoundingTable {
 
   void read_row() {
     TextTable& rows = table_.rows;
-    const auto half = [&](Quantity halved, Quantity whole) {
-      return columns_.has(halved) ? columns_.read(halved, rows) : columns_.read(whole, rows) / 2;
-    };
-    Row row{columns_.read_values(rows), half(half_ab, ab), half(half_mn, mn)};
+    Row row{columns_.read_values(rows), half(half_ab, ab, rows), half(half_mn, mn, rows)};
     const bool has_dipole = columns_.has(half_mn) || columns_.has(mn);
     if (std::isnan(row.half_mn) && has_dipole && !rows_.empty() && !is_wenner_) {
       row.half_mn = rows_.back().half_mn;  // field sheets give it only where it changes
@@ -189,6 +209,13 @@ class SoundingTable {
       row.site = is_named        ? std::string(rows.fields()[*column])
                  : rows_.empty() ? ""
                                  : rows_.back().site;
+    }
+    // Under a title or a header of its own, spacings that start again are of another site.
+    if (const bool is_after_break = std::exchange(n_breaks_, table_.n_breaks()) < table_.n_breaks();
+        !columns_.has(site)) {
+      n_sections_ +=
+          rows_.empty() || (is_after_break && row.half_ab < rows_.back().half_ab / 2) ? 1 : 0;
+      row.site = std::to_string(n_sections_);
     }
     for (const ValueColumn& value : side_by_side_) {
       const double number = value.column < rows.fields().size() ? rows.number(value.column) : 0;
@@ -249,10 +276,12 @@ class SoundingTable {
     row.reading.scatter = std::fmax(row.reading.scatter, share);
   }
 
+  bool has_sites_in_rows() const { return columns_.has(site) || n_sections_ > 1; }
+
   /// Its place among the sites.
   std::size_t choose_site(bool has_repeats) {
     std::vector<std::string> names;
-    if (columns_.has(site)) {
+    if (has_sites_in_rows()) {
       if (!has_repeats && side_by_side_.size() > 1) {
         throw InputError(survey_.file, "the table has sites both in rows and in columns");
       }
@@ -282,7 +311,7 @@ class SoundingTable {
           std::format("This is the sounding {}, of {}.", site_, joined(names, ", ")));
       survey_.sites = options_.site.empty() ? names : std::vector<std::string>();
     }
-    return columns_.has(site) ? 0 : chosen;
+    return has_sites_in_rows() ? 0 : chosen;
   }
 
   void note_side_by_side(bool has_repeats, std::size_t chosen) {
@@ -316,6 +345,8 @@ class SoundingTable {
   std::vector<ValueColumn> side_by_side_;
   std::vector<Row> rows_;
   std::string site_;
+  int n_breaks_ = 0;
+  int n_sections_ = 0;
   bool is_wenner_ = false;
 };
 

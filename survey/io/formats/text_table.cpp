@@ -82,7 +82,7 @@ void split_at(std::string_view text, char delimiter, std::vector<std::string_vie
 bool means_no_value(std::string_view text) {
   const std::string word = std::format(" {} ", lower_case(text));
   return text.find_first_not_of("*-") == std::string_view::npos ||
-         std::string_view(" na n/a #n/a #nv #div/0! #num! #value! null none -nan(ind) ")
+         std::string_view(" na n/a #n/a #nv #div/0! #num! #value! null none -nan(ind) \u221E ")
              .contains(word);
 }
 
@@ -318,7 +318,8 @@ bool TextTable::groups_thousands(std::size_t field, char mark) {
   TextTable all = *this;
   all.rest_ = whole_;
   all.line_ = 0;
-  while (decimal_mark_ != mark && (decimal_mark_ == 0 || largest_other == 0) && all.next_fields()) {
+  while (decimal_mark_ != mark && (decimal_mark_ == 0 || largest_other < least_bare_neighbour) &&
+         all.next_fields()) {
     const bool is_alike = all.fields_.size() == fields_.size();
     if (!is_alike && all.n_numbers() < all.fields_.size()) {
       continue;
@@ -338,7 +339,7 @@ bool TextTable::groups_thousands(std::size_t field, char mark) {
                     "decimals; save the file without thousands separators, or with more decimals",
                     fields_[field], field + 1, mark));
   }
-  if (decimal_mark_ == 0 || decimal_mark_ == mark || largest_other == 0) {
+  if (decimal_mark_ == 0 || decimal_mark_ == mark || largest_other < least_bare_neighbour) {
     return false;
   }
   grouped_fields_.push_back(field);

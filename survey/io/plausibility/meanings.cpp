@@ -29,8 +29,11 @@ void choose_meaning(Survey& survey, const std::string& subject,
   if (meanings.size() == 1 || (is_stated && ranks[0] == 0)) {
     return;
   }
-  const Meaning& second = meanings[ranks[1]];
-  if (!best.is_harmless && second.doubt - best.doubt < (is_stated ? decisive_lead : clear_lead)) {
+  // A harmless change competes only with those that would change the resistances.
+  const auto next = std::find_if(ranks.begin() + 1, ranks.end(),
+                                 [&](int i) { return !best.is_harmless || i > 0; });
+  const Meaning& second = meanings[next != ranks.end() ? *next : 0];
+  if (second.doubt - best.doubt < (best.is_harmless ? 1 : is_stated ? decisive_lead : clear_lead)) {
     throw InputError(survey.file, survey.readings[0].line,
                      std::format("{} is ambiguous: for {}, set {}; for {}, set {}", subject,
                                  best.text, best.setting, second.text, second.setting));

@@ -51,10 +51,7 @@ class Values {
     if (of_current == nullptr || of_voltage == nullptr) {
       return;
     }
-    // Beside a unit that is stated, the default says little.
-    const double cost = !is_free_table()                                             ? 5
-                        : of_current->is_unit_assumed == of_voltage->is_unit_assumed ? 2
-                                                                                     : 1;
+    const double cost = is_free_table() ? 1 : 5;
     std::vector<Meaning> meanings;
     for (const auto [volts, amperes] :
          std::views::cartesian_product(scales(of_voltage), scales(of_current))) {
@@ -240,12 +237,13 @@ class Values {
     };
     const double over_stored = size_of(
         survey_, [&](const Reading& r) { return resistivities(r) / r.apparent_resistivity; });
-    return doubt_of_size(size_of(survey_, currents), 0.05, 1) +
-           doubt_of_size(size_of(survey_, voltages), 0.05, 1.2) +
+    // Over ice or brine all three are unusual at once.
+    const double of_sizes = doubt_of_size(size_of(survey_, currents), 0.05, 1) +
+                            doubt_of_size(size_of(survey_, voltages), 0.05, 1.2) +
+                            doubt_of_resistivity(size_of(survey_, resistivities));
+    return 4 * std::log1p(of_sizes / 4) + doubt_of_size(over_stored, 1, 0.3) +
            (size_of(survey_, currents, upper_end) > largest_current ? impossible : 0) +
-           (size_of(survey_, voltages, upper_end) > largest_voltage ? impossible : 0) +
-           doubt_of_resistivity(size_of(survey_, resistivities)) +
-           doubt_of_size(over_stored, 1, 0.3);
+           (size_of(survey_, voltages, upper_end) > largest_voltage ? impossible : 0);
   }
 
   /// What a thin conductive sheet would give, up to a factor. No layers make an apparent
@@ -268,14 +266,40 @@ class Values {
                : missing;
   }
 
+  /// Where a sounding's MN is widened, a resistance jumps with it, and a resistivity hardly.
+  double doubt_of_jumps(const ValueOf& resistivity) const {
+    constexpr double usual_jump = 0.3;  // in log, as are the rest
+    constexpr double steepest = 1.5;
+    double doubt = 0;
+    if (!survey_.is_sounding()) {
+      return 0;
+    }
+    for (const auto& [before, after] : survey_.readings | std::views::pairwise) {
+      const auto ratio = [&](int Quadrupole::* role) {
+        return std::abs(std::log(survey_.electrodes[after.electrodes.*role].x() /
+                                 survey_.electrodes[before.electrodes.*role].x()));
+      };
+      const double jump = std::abs(std::log(std::abs(resistivity(after) / resistivity(before)))) -
+                          steepest * ratio(&Quadrupole::b);
+      if (ratio(&Quadrupole::n) > ratio(&Quadrupole::b) + usual_jump && jump > 0) {
+        doubt += std::min(impossible, 0.5 * std::pow(jump / usual_jump, 2));
+      }
+    }
+    return doubt;
+  }
+
   double doubt_of_ground(const ValueOf& resistivity) const {
     const Trend trend(survey_, [&](const Reading& reading) {
       return std::pair(over_a_sheet(reading), resistivity(reading));
     });
-    const double size = std::max(0.0, std::abs(trend.slope) - 2 * trend.slope_error);
+    constexpr double patternless = 0.6;  // a scatter in decades, at which the trend says nothing
+    const double size = trend.scatter > patternless
+                            ? 0
+                            : std::max(0.0, std::abs(trend.slope) - 2 * trend.slope_error);
     const auto normal = [](double deviations) { return 0.5 * deviations * deviations; };
     const bool is_negative = quantile(sampled(survey_, resistivity), 0.9) < 0;
     return doubt_of_resistivity(size_of(survey_, resistivity)) + (is_negative ? 2 : 0) +
+           doubt_of_jumps(resistivity) +
            (trend.slope < 0 ? normal(size)
                             : normal(size / 0.5) + normal(std::max(0.0, size - 1) / 0.15));
   }
