@@ -43,7 +43,7 @@ TEST_F(Machine, AFullDiskLeavesTheEarlierResultWhole) {
         1);
     EXPECT_THAT(errors(), HasSubstr("cannot write"));
     auto after = files_in("out");
-    after["checkpoint.json"] = before["checkpoint.json"];  // it belongs to the latest run
+    after.erase("checkpoint.next.json");  // it belongs to the latest run
     EXPECT_TRUE(after == before) << launcher;
   }
 }

@@ -92,6 +92,10 @@ class Values {
                        return reading.*stored * (as_resistance ? factor_of(survey_, reading) : 1);
                      })};
     };
+    if (const std::vector<double> values = sampled(survey_, stored);
+        is_resistance && quantile(values, 0.25) < 0 && quantile(values, 0.75) > 0) {
+      return;  // no ground gives apparent resistivities of both signs so often
+    }
     Meaning rival = meaning(!is_resistance);
     if (is_fixed(*use)) {
       refuse_if_likelier(rival, meaning(is_resistance), *use, stored);
