@@ -5,18 +5,21 @@ It needs pyGIMLi, SimPEG and ResIPy, whose parsers stand in for R2, cR2 and E4D.
 """
 
 import math
+import runpy
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from importlib.metadata import distribution
 from pathlib import Path
 
 import numpy as np
 from pygimli.physics import ert
-from resipy import parsers
 from simpeg.utils.io_utils import read_dcip2d_ubc
 
 PROGRAM = Path(__file__).resolve().parent.parent / "build/ohmlens"
+# Importing the whole of ResIPy would download its programs.
+PARSERS = runpy.run_path(str(distribution("resipy").locate_file("resipy/parsers.py")))
 # Dipole-dipoles over 100 ohm m, as a, b, m and n from 1. The file adds one that has failed.
 ROWS = [(a, a + 1, a + 1 + n, a + 2 + n) for a in range(1, 8) for n in range(1, 9 - a)]
 SPACING = 2
@@ -57,10 +60,10 @@ def checks(folder: Path) -> Iterator[tuple[str, bool]]:
     yield "SimPEG, a.obs: resistances", agree(data.dobs, RESISTANCES)
     yield "SimPEG, a.obs: errors", agree(data.standard_deviation, errors)
     yield "SimPEG, a.obs: M", agree(data.survey.locations_m[:, 0], [2 * r[2] - 2 for r in ROWS])
-    _, table = parsers.protocolParser(converted(folder, "protocol.dat"), ip=True)
+    _, table = PARSERS["protocolParser"](converted(folder, "protocol.dat"), ip=True)
     yield "ResIPy, protocol.dat: resistances", agree(table["resist"], RESISTANCES)
     yield "ResIPy, protocol.dat: phases", agree(table["ip"], -10)
-    _, table = parsers.srvParser(converted(folder, "a.srv"))
+    _, table = PARSERS["srvParser"](converted(folder, "a.srv"))
     yield "ResIPy, a.srv: resistances", agree(table["resist"], RESISTANCES)
 
 
