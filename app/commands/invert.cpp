@@ -46,7 +46,7 @@ void add_further_sites(Inversion& first, Settings settings, Run& run) {
     Context context = run.context();
     context.log = [&](Level level, const std::string& line) {
       if (level != Level::progress) {
-        run.remarks().as_log()(level, site + ": " + line);
+        run.remarks().as_log()(level, std::format("{}: {}", site, line));
       }
     };
     Remarks remarks(context.log);

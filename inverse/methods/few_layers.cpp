@@ -63,7 +63,7 @@ Vector steps_of(const Layers& smooth, const Vector& weights, Index count) {
 }
 
 /// The sum of squared residuals of one number of layers, with a weak pull to where it starts.
-class Search {
+class LayerSearch {
  public:
   struct Place {
     Vector x;
@@ -72,7 +72,7 @@ class Search {
   };
 
   /// `scale` makes the misfit that sum.
-  Search(const Misfit& misfit, double scale, Vector start, Index count)
+  LayerSearch(const Misfit& misfit, double scale, Vector start, Index count)
       : misfit_(misfit), scale_(scale), start_(std::move(start)), n_layers_(count) {}
 
   Index n_layers() const { return n_layers_; }
@@ -213,8 +213,8 @@ FewLayers fit_few_layers(const InverseProblem& problem, const Fit& smooth) {
                              .sqrt();
 
   // Schwarz's criterion: each further unknown must lower the squares by the log of the count.
-  std::optional<Search> chosen;
-  Search::Place best;
+  std::optional<LayerSearch> chosen;
+  LayerSearch::Place best;
   double best_score = infinity;
   const Index most =
       std::min({max_layers, std::max<Index>(1, misfit.n_used() / 2), weights.size()});
@@ -225,8 +225,8 @@ FewLayers fit_few_layers(const InverseProblem& problem, const Fit& smooth) {
     }
     Vector start(2 * count - 1 + shifts.size());
     start << steps_of(stack, weights, count), shifts;
-    const Search search(misfit, scale, start, count);
-    if (Search::Place place = search.best(); place.squares + penalty < best_score) {
+    const LayerSearch search(misfit, scale, start, count);
+    if (LayerSearch::Place place = search.best(); place.squares + penalty < best_score) {
       best_score = place.squares + penalty;
       best = std::move(place);
       chosen.emplace(search);

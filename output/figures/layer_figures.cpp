@@ -128,6 +128,7 @@ void draw_curves(Figure& figure, const Result& result) {
   };
   for (const std::vector<CurvePoint>& curve : curves) {
     std::vector<Pixel> line;
+    line.reserve(curve.size());
     for (const CurvePoint& point : curve) {
       line.push_back(pixel(point.place, point.predicted));
     }

@@ -90,8 +90,8 @@ void remove_unfinished_files(const fs::path& folder) {
 /// for it go again if they stay empty.
 class ResultFolder::Lock {
  public:
-  Lock(const fs::path& folder, const fs::path& existing)
-      : folder_(fs::absolute(folder)), existing_(existing) {
+  Lock(const fs::path& folder, fs::path existing)
+      : folder_(fs::absolute(folder)), existing_(std::move(existing)) {
     // The last holder may remove it meanwhile.
     for (struct stat status{};
          handle_ < 0 || fstat(handle_, &status) != 0 || status.st_nlink == 0;) {

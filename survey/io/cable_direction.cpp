@@ -23,9 +23,9 @@ std::span<Reading> readings_of(Survey& whole, int part) {
 }
 
 /// The electrodes of a line, and the readings on it so far.
-class Line {
+class CableLine {
  public:
-  explicit Line(const Survey& whole)
+  explicit CableLine(const Survey& whole)
       : places_(whole.electrodes),
         spread_(spread_of(whole)),
         image_(first_numbers(places_.size())) {
@@ -109,7 +109,7 @@ bool is_reversed(double as_given, double mirrored) {
 }
 
 /// Mirrors a part if its cable was reversed against the earlier ones, and then returns the finding.
-std::optional<std::string> orient(Survey& whole, int part, const Line& line) {
+std::optional<std::string> orient(Survey& whole, int part, const CableLine& line) {
   constexpr double doubtful = 0.04;  // a disagreement above the usual errors, which gets a warning
   constexpr double contradictory = 0.25;  // one that noise does not explain
   const std::span<Reading> readings = readings_of(whole, part);
@@ -155,7 +155,7 @@ void orient_parts(Survey& whole) {
   const auto n_parts = static_cast<int>(whole.parts.size());
   std::vector<std::string> of_mirrored;
   std::vector<std::string> others{whole.parts[0]};
-  Line line(whole);
+  CableLine line(whole);
   for (int part = 1; part < n_parts; ++part) {
     line.remember(readings_of(whole, part - 1));
     if (readings_of(whole, part).empty()) {  // its values have joined the readings of others
@@ -189,14 +189,14 @@ void orient_parts(Survey& whole) {
 bool contradict(const Survey& survey, std::span<const Reading> earlier,
                 std::span<const Reading> later) {
   constexpr double beyond_noise = 0.08;
-  Line line(survey);
+  CableLine line(survey);
   line.remember(earlier);
   const double difference = line.disagreement(later);
   return difference > beyond_noise && !std::isinf(difference);
 }
 
 void orient_time_steps(Survey& whole) {
-  Line line(whole);
+  CableLine line(whole);
   line.remember(readings_of(whole, 0));
   for (int part = 1; part < std::ssize(whole.parts); ++part) {
     const std::span<Reading> readings = readings_of(whole, part);

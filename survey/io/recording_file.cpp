@@ -14,17 +14,17 @@
 namespace ohmlens {
 namespace {
 
-struct Role {
+struct TableRole {
   const char* key;                       // in the section Patterns
   std::vector<std::string> usual_names;  // in lower case
 };
 
-const Role currents_role{"Currents", {"inj", "injref", "currentpattern", "currents"}};
-const Role measurements_role{"Measurements", {"mpat", "measpattern", "measurements"}};
-const Role voltages_role{"Voltages", {"uel", "uelref", "voltages"}};
+const TableRole currents_role{"Currents", {"inj", "injref", "currentpattern", "currents"}};
+const TableRole measurements_role{"Measurements", {"mpat", "measpattern", "measurements"}};
+const TableRole voltages_role{"Voltages", {"uel", "uelref", "voltages"}};
 
 /// A text file is one array, whatever its name.
-NumberArray array_in(const std::string& file, const std::string& name, const Role& role,
+NumberArray array_in(const std::string& file, const std::string& name, const TableRole& role,
                      bool may_be_the_only_one) {
   if (!is_mat_file(file)) {
     return parse_number_rows(file, read_table_text(file));
@@ -86,7 +86,7 @@ Matrix oriented(const NumberArray& array, int n_electrodes) {
   return values;
 }
 
-Matrix patterns_of(const PatternSource& source, const Role& role, const std::string& data_file,
+Matrix patterns_of(const PatternSource& source, const TableRole& role, const std::string& data_file,
                    int n_electrodes, int n_rings) {
   if (auto patterns = named_patterns(
           source.name, n_electrodes > 0 ? n_electrodes : max_tank_electrodes, n_rings)) {

@@ -10,7 +10,7 @@ namespace {
 
 using testing::HasSubstr;
 
-struct Files : Program {
+struct SurveyFiles : Program {
   /// Over 100 ohm m with 2% noise; the reciprocal run has one pair's polarity exchanged.
   void write_run(const std::string& name, bool is_reciprocal) {
     Survey survey = line_survey(Array::dipole_dipole, 16, 5);
@@ -27,7 +27,7 @@ struct Files : Program {
   Random random{8};
 };
 
-TEST_F(Files, TwoRunsAreMergedAndEveryRowKeepsItsOwnPrediction) {
+TEST_F(SurveyFiles, TwoRunsAreMergedAndEveryRowKeepsItsOwnPrediction) {
   write_run("normal, first.csv", false);
   write_run("reciprocal.csv", true);
   write("terrain.csv", "x,z\n0,10\n30,10\n");
@@ -49,7 +49,7 @@ TEST_F(Files, TwoRunsAreMergedAndEveryRowKeepsItsOwnPrediction) {
   EXPECT_EQ(read("out-again/model.csv"), read("out/model.csv"));
 }
 
-TEST_F(Files, ConvertBringsItsSideTablesAndReplacesNothing) {
+TEST_F(SurveyFiles, ConvertBringsItsSideTablesAndReplacesNothing) {
   const std::string input = quoted(source_file("experiments/hillside.ohm"));
   ASSERT_EQ(ohmlens("convert " + input + " protocol.dat"), 0) << errors();
   EXPECT_EQ(load_survey(folder / "protocol.dat").electrodes,
@@ -61,7 +61,7 @@ TEST_F(Files, ConvertBringsItsSideTablesAndReplacesNothing) {
   EXPECT_FALSE(std::filesystem::exists(folder / "protocol.dat.electrodes.csv"));
 }
 
-TEST_F(Files, AStingFileFindsItsTerrain) {
+TEST_F(SurveyFiles, AStingFileFindsItsTerrain) {
   write("line.stg", sample("sting.stg"));
   write("line.trn", sample("terrain.trn"));
   EXPECT_EQ(load_survey(folder / "line.stg").electrodes[0].z(), 50);

@@ -25,7 +25,7 @@ TEST_F(Released, TheirParametersRunAgain) {
   for (const std::string name : {"finished", "series"}) {
     // The changelog's step for time steps, whose errors were those of the file alone.
     const std::string step = name == "series" ? " --set 'Series/Relative error=0.02'" : "";
-    ASSERT_EQ(ohmlens("run " + name + "/parameters.prm" + step), 0) << errors();
+    ASSERT_EQ(ohmlens(std::format("run {}/parameters.prm{}", name, step)), 0) << errors();
     EXPECT_LT(largest_log_difference(name + "-again", name), 1e-3);
     ASSERT_EQ(ohmlens("run " + name + "/parameters.prm -o as-it-is --overwrite"), 0) << errors();
     EXPECT_EQ(summary("as-it-is")["verdict"], "good");

@@ -225,6 +225,7 @@ bool has_named_columns(TextTable table, const ReadOptions& options) {
                     found->rows.starts_with_number());
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): all readers have one signature
 Survey read_named_columns(TextTable table, const ReadOptions& options) {
   std::optional found =
       NamedTable::find(table, is_header_of_readings, ColumnNames(options.columns));

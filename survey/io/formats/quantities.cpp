@@ -265,7 +265,7 @@ Heading Heading::of(const std::string& text) {
     for (const char* half : {"/2", " / 2", " /2"}) {
       // Words before it only explain it.
       if (const std::size_t start = rest.find(dipole + half); start != std::string::npos) {
-        rest = dipole + "2" + rest.substr(start + dipole.size() + std::strlen(half));
+        rest.replace(0, start + dipole.size() + std::strlen(half), dipole + "2");
       }
     }
     boost::replace_all(rest, "\u00BD" + dipole, dipole + "2");

@@ -39,7 +39,7 @@ bool is_header_of_sounding(const Columns& columns) {
 }
 
 /// One of several that hold the same kind of value: repeats, or sites.
-struct ValueColumn {
+struct SiteColumn {
   std::size_t column;
   std::string name;
   bool is_resistance;
@@ -124,8 +124,8 @@ class SoundingTable {
 
   /// Such as R1, R2; or else, without any known value, the unknown columns after the spacings.
   void find_side_by_side() {
-    std::vector<ValueColumn> numbered;
-    std::vector<ValueColumn> unknown;
+    std::vector<SiteColumn> numbered;
+    std::vector<SiteColumn> unknown;
     const std::size_t first =
         columns_.find(half_ab).or_else([&] { return columns_.find(ab); }).value_or(0);
     for (std::size_t column = 0; column < columns_.size(); ++column) {
@@ -136,7 +136,7 @@ class SoundingTable {
       const bool is_in_ohms =
           !heading.unit.empty() && !std::isnan(scale_of(resistance, heading.unit));
       const bool is_resistance = is_in_ohms || (plain.quantity == resistance && stem != "rho");
-      const ValueColumn value{
+      const SiteColumn value{
           column, trimmed(heading.text), is_resistance,
           scale_of(is_resistance ? resistance : apparent_resistivity, heading.unit)};
       if (std::isnan(value.scale) || value.name.empty()) {
@@ -148,14 +148,13 @@ class SoundingTable {
         unknown.push_back(value);
       }
     }
-    const bool has_resistivity =
-        std::ranges::contains(numbered, false, &ValueColumn::is_resistance);
+    const bool has_resistivity = std::ranges::contains(numbered, false, &SiteColumn::is_resistance);
     std::erase_if(numbered,
                   [&](const auto& value) { return value.is_resistance == has_resistivity; });
     const bool has_known =
         columns_.has(resistance) || columns_.has(apparent_resistivity) || columns_.has(voltage);
     side_by_side_ = numbered.size() > 1 || (!numbered.empty() && !has_known) ? numbered
-                    : has_known ? std::vector<ValueColumn>()
+                    : has_known ? std::vector<SiteColumn>()
                                 : unknown;
   }
 
@@ -217,7 +216,7 @@ class SoundingTable {
           rows_.empty() || (is_after_break && row.half_ab < rows_.back().half_ab / 2) ? 1 : 0;
       row.site = std::to_string(n_sections_);
     }
-    for (const ValueColumn& value : side_by_side_) {
+    for (const SiteColumn& value : side_by_side_) {
       const double number = value.column < rows.fields().size() ? rows.number(value.column) : 0;
       row.values.push_back(number == 0 ? missing : value.scale * number);
     }
@@ -251,7 +250,7 @@ class SoundingTable {
         scatters.push_back(share);
       }
     }
-    const auto is_numbered_value = [](const ValueColumn& value) {
+    const auto is_numbered_value = [](const SiteColumn& value) {
       const std::string name = Heading::of(value.name).name;
       return Heading::of(name.substr(0, name.find_last_not_of("0123456789") + 1)).quantity != other;
     };
@@ -293,7 +292,7 @@ class SoundingTable {
         }
       }
     } else if (!has_repeats) {
-      names.assign_range(side_by_side_ | std::views::transform(&ValueColumn::name));
+      names.assign_range(side_by_side_ | std::views::transform(&SiteColumn::name));
     }
     const std::size_t chosen =
         options_.site.empty() ? 0 : place_among(names, options_.site).value_or(names.size());
@@ -342,7 +341,7 @@ class SoundingTable {
   Columns& columns_;
   const ReadOptions& options_;
   Survey survey_;
-  std::vector<ValueColumn> side_by_side_;
+  std::vector<SiteColumn> side_by_side_;
   std::vector<Row> rows_;
   std::string site_;
   int n_breaks_ = 0;
@@ -357,6 +356,7 @@ bool has_sounding_columns(TextTable table, const ReadOptions& options) {
       .has_value();
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): all readers have one signature
 Survey read_sounding(TextTable table, const ReadOptions& options) {
   std::optional found =
       NamedTable::find(table, is_header_of_sounding, ColumnNames(options.columns));

@@ -49,7 +49,7 @@ Reading reading_in(std::string_view record, ElectrodeRegistry& registry, const T
   const auto electrode = [&](std::size_t role) {
     Position position;
     for (std::size_t axis = 0; axis < 3; ++axis) {  // 0.1 was typed, and not 0.100000001
-      const float typed = stored<float>(record, positions_at + sizeof(float) * (4 * axis + role));
+      const auto typed = stored<float>(record, positions_at + sizeof(float) * (4 * axis + role));
       position[static_cast<Index>(axis)] = parse_number(std::format("{}", typed)).value_or(missing);
     }
     return registry.at(position, place);

@@ -231,7 +231,7 @@ std::vector<Sheet> read_xls(const std::string& file) {
   unsigned count = 0;
   check(freexl_get_info(handle, FREEXL_BIFF_SHEET_COUNT, &count));
   std::vector<Sheet> sheets;
-  for (unsigned short sheet = 0; sheet < count; ++sheet) {
+  for (unsigned short sheet = 0; sheet < static_cast<unsigned short>(count); ++sheet) {
     const char* name = nullptr;
     unsigned n_rows = 0;
     unsigned short n_columns = 0;
