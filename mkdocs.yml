@@ -28,6 +28,7 @@ nav:
       - how-to/bad-readings.md
       - how-to/stalled-fit.md
       - how-to/geometry.md
+      - how-to/range.md
       - how-to/appraisal.md
       - how-to/viewing.md
       - how-to/prior.md

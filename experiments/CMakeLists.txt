@@ -1,4 +1,5 @@
 add_subdirectory(gpu)
+add_subdirectory(imaging)
 add_subdirectory(peers)
 add_subdirectory(sweep)
 

@@ -38,6 +38,7 @@ class Resources {
   double reserved_bytes() const { return reserved_bytes_; }
   /// For what a run keeps beside its fits, such as the models of a series.
   void reserve(double bytes) { reserved_bytes_ += bytes; }
+  bool has_users_mesh() const { return has_users_mesh_; }
   bool is_capped_by_user() const { return options_.max_memory.has_value(); }
 
   /// Throws an InputError that says what to change, if so many bytes would not fit on a rank beside

@@ -16,6 +16,7 @@ struct InverseProblem {
   const Resources& resources;
   DataScale scale;
   std::uint64_t seed;
+  const Site* site = nullptr;  // none for a tank
 
   MemoryPlan plan(bool wants_jacobian = false) const {
     return plan_memory(forward, *readings.protocol, resources.bytes_per_rank(), wants_jacobian);

@@ -46,6 +46,7 @@ Fitter::Fitter(const Problem& problem, const InversionOptions& inversion_options
   result.is_comparison = count_methods(options.method) > 1;
   result.is_series = !parts.series.steps.empty();
   result.seed = context.seed;
+  result.prior = std::max(prior.kind, PriorKind::smooth);
   if (resumption.from) {  // a fit that ran out of iterations may now have more
     const std::vector<FinishedFit>& steps = resumption.from->steps;
     to_recall_ = {steps.begin(), std::ranges::find_if(steps, [&](const FinishedFit& step) {
@@ -119,9 +120,7 @@ FinishedFit Fitter::recall(const Misfit& misfit, int time_step) {
                                 : std::format("Resumed after time step {}.", time_step));
   }
   if (time_step == std::ssize(parts.series.steps)) {  // the coverage needs its Jacobian
-    Vector confidence = (misfit.whole().weights.array() > 0).cast<double>();
-    confidence(fit.outliers).setZero();
-    fit.misfit = misfit.evaluate(fit.x, {confidence, fit.errors});
+    fit.misfit = misfit.evaluate(fit.x, weighing_of(fit, misfit));
     if (!fit.misfit) {
       throw InputError("the checkpoint holds no valid model; start again with --overwrite");
     }
@@ -139,7 +138,7 @@ FinishedFit Fitter::attempt_all(const std::vector<InversionMethod>& methods,
         .method = method.label, .time_step = time_step, .name = readings.name, .cost = parts.cost});
     Continuation continuation = time_step ? Continuation() : resume(attempt, readings);
     continuation.take_evaluation = [&] { return std::move(at_first_guess); };
-    Fit fit = run(method, smoothness, std::move(continuation), attempt);
+    Fit fit = run(method, readings, smoothness, std::move(continuation), attempt);
     if (all.attempts.size() == 1 || is_better(attempt, all.attempts[all.best])) {
       all.best = all.attempts.size() - 1;
       all.fit = std::move(fit);
@@ -179,8 +178,27 @@ Continuation Fitter::resume(Attempt& attempt, const Readings& readings) {
   return {state};
 }
 
-Fit Fitter::run(const InversionMethod& method, const Prior& smoothness, Continuation continuation,
-                Attempt& attempt) {
+void Fitter::improve(Fit& fit, const InversionMethod& method, const Readings& readings,
+                     const FitObserver& observer) {
+  // A given weight or norm is that of the smooth model. The body must be ground for the default.
+  const bool is_wanted = (prior.kind == PriorKind::evidence ||
+                          (prior.kind == PriorKind::automatic && parts.site &&
+                           !parts.site->is_closed() && !parts.site->is_layered())) &&
+                         method.is_exact && !result.is_comparison && !options.method.weight &&
+                         options.method.norm != Norm::l1;
+  // A reference that fits needs no structure.
+  if (!is_wanted || fit.outcome.status > Status::stalled || fit.x == prior.reference) {
+    return;
+  }
+  smooth_model = fit.x;
+  FinalModel last = improved(problem_of(readings), *method.misfit, std::move(fit), prior.kind,
+                             options.method.stopping, observer, remarks);
+  fit = std::move(last.fit);
+  latitude = std::move(last.latitude);
+}
+
+Fit Fitter::run(const InversionMethod& method, const Readings& readings, const Prior& smoothness,
+                Continuation continuation, Attempt& attempt) {
   const Stopwatch clock;
   const Tally earlier = attempt.cost;
   const Tally start = forward.cost();
@@ -203,6 +221,7 @@ Fit Fitter::run(const InversionMethod& method, const Prior& smoothness, Continua
     return context_.control();
   };
   Fit fit = method.run(smoothness, observer, continuation);
+  improve(fit, method, readings, observer);
   attempt.outcome = fit.outcome;
   attempt.chi2 = fit.misfit->chi2();
   attempt.iterations = fit.iterations;
@@ -234,11 +253,17 @@ Solution Fitter::solve(Readings readings, const FitStopping& stopping, std::opti
   const Attempt& leader = all.attempts[all.best];
   best.fit = std::move(all.fit);
   best.misfit = methods.at(all.best).misfit;
+  best.is_exact = methods.at(all.best).is_exact;
+  if (time_step.value_or(0) == 0) {
+    result.prior = best.fit.refit_prior.value_or(result.prior);
+  }
   best.predicted = std::move(all.predicted);
   best.cost = leader.cost;
   best.method = leader.method;
   best.seconds = leader.seconds;
-  best.weight = leader.history.empty() ? missing : leader.history.back().iteration.weight;
+  for (const HistoryRow& row : leader.history) {  // the steps of a refit have none
+    best.weight = std::isnan(row.iteration.weight) ? best.weight : row.iteration.weight;
+  }
   result.attempts.append_range(all.attempts);
   adopt_findings(best.readings, best.fit, screened_flaws);
   return best;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ohmlens/inverse/imaging/final_model.h"
 #include "ohmlens/inverse/methods/method_catalogue.h"
 #include "ohmlens/study/inversion.h"
 #include "ohmlens/study/problem_parts.h"
@@ -16,6 +17,7 @@ struct Solution {
   std::string method;
   double seconds = 0;
   double weight = missing;  // of the prior
+  bool is_exact = false;    // each step took all readings
 };
 
 /// The state of one call of `invert`. It runs the methods, and records them in the result.
@@ -24,14 +26,16 @@ class Fitter {
   Fitter(const Problem& problem, const InversionOptions& inversion_options, const Context& context,
          const Resumption& resumption);
 
-  InverseProblem problem_of(const Readings& readings) const {
+  InverseProblem problem_of(const Readings& readings) const { return problem_of(readings, prior); }
+  InverseProblem problem_of(const Readings& readings, const PriorModel& known) const {
     return {readings,
-            prior,
+            known,
             parts.domain,
             forward,
             parts.resources,
             parts.scale,
-            static_cast<std::uint64_t>(context_.seed)};
+            static_cast<std::uint64_t>(context_.seed),
+            parts.site ? &*parts.site : nullptr};
   }
   /// Of the model's cells.
   Vector conductivity_at(const Vector& x) const;
@@ -52,6 +56,8 @@ class Fitter {
   PriorModel prior;      // time steps change it
   Remarks remarks;
   Inversion result;
+  Latitude latitude;    // of the last fit, if it was improved
+  Vector smooth_model;  // of that fit
   Tally recalled_cost;  // of the time steps that a checkpoint has saved
 
  private:
@@ -62,8 +68,11 @@ class Fitter {
   /// The checkpoint's next one, for a misfit of the same readings.
   FinishedFit recall(const Misfit& misfit, int time_step);
   /// Fills in the attempt, whose cost so far is that of earlier work.
-  Fit run(const InversionMethod& method, const Prior& smoothness, Continuation continuation,
-          Attempt& attempt);
+  Fit run(const InversionMethod& method, const Readings& readings, const Prior& smoothness,
+          Continuation continuation, Attempt& attempt);
+  /// Replaces a smooth fit by a sharper one, if the options ask for that.
+  void improve(Fit& fit, const InversionMethod& method, const Readings& readings,
+               const FitObserver& observer);
   Continuation resume(Attempt& attempt, const Readings& readings);
 
   const Context& context_;

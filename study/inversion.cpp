@@ -56,6 +56,23 @@ void add_model(Fitter& fitter, const Problem& problem, const Solution& solution)
   }
 }
 
+/// That of a series is of its last model as a whole, not of the change.
+void add_latitude(Fitter& fitter, const Solution& solution) {
+  Latitude& latitude = fitter.latitude;
+  if (latitude.low.size() == 0 && solution.is_exact && !fitter.result.is_comparison) {
+    latitude = latitude_of(fitter.problem_of(solution.readings, fitter.parts.prior), solution.fit);
+  }
+  for (const auto& [name, x] : {std::pair("lower", latitude.high), std::pair("upper", latitude.low),
+                                std::pair("untrained", latitude.untrained)}) {
+    if (x.size() > 0) {
+      fitter.result.model.fields[name] = fitter.conductivity_at(x).cwiseInverse();
+    }
+  }
+  for (const Vector& x : latitude.others) {
+    fitter.result.other_conductivities.push_back(fitter.conductivity_at(x));
+  }
+}
+
 void add_layers(Fitter& fitter, const Solution& solution) {
   const Domain& domain = fitter.parts.domain;
   const Vector shifts = domain.layout().contacts(fitter.result.parameters);
@@ -107,7 +124,7 @@ void add_polarization(Fitter& fitter, const Solution& solution, const Context& c
   }
 }
 
-void add_appraisal(Fitter& fitter, const Solution& solution) {
+void add_appraisal(Fitter& fitter, Solution& solution) {
   Inversion& result = fitter.result;
   if (!fitter.options.appraisal.is_wanted()) {
     return;
@@ -117,9 +134,16 @@ void add_appraisal(Fitter& fitter, const Solution& solution) {
         "The Appraisal section is left out: it needs a smooth or blocky nonlinear fit.");
     return;
   }
-  const Appraisal& appraisal =
-      result.appraisal.emplace(appraise(fitter.problem_of(solution.readings), solution.fit,
-                                        fitter.options.appraisal, fitter.remarks));
+  Fit fit = solution.fit;
+  solution.fit.misfit.reset();  // two Jacobians may not fit
+  if (fit.refit_prior && fitter.smooth_model.size() > 0) {
+    fitter.remarks.note("The Appraisal section describes the smooth model.");
+    fit.x = fitter.smooth_model;
+    fit.misfit.reset();
+    fit.misfit = solution.misfit->evaluate(fit.x, weighing_of(fit, *solution.misfit));
+  }
+  const Appraisal& appraisal = result.appraisal.emplace(appraise(
+      fitter.problem_of(solution.readings), fit, fitter.options.appraisal, fitter.remarks));
   for (const auto& [name, values] : {std::pair("doi", appraisal.depth_of_investigation),
                                      std::pair("resolution", appraisal.resolution),
                                      std::pair("uncertainty", appraisal.uncertainty)}) {
@@ -169,6 +193,9 @@ Inversion run_inversion(const Problem& problem, const InversionOptions& options,
   result.method = solution.method;
   result.method_seconds = solution.seconds;
   if (result.outcome.status != Status::interrupted) {
+    if (options.appraisal.band) {
+      add_latitude(fitter, solution);
+    }
     if (fitter.forward.layers() != nullptr) {
       add_layers(fitter, solution);
     }

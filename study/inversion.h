@@ -39,13 +39,15 @@ struct TankFindings {
   Vector contact_impedances;  // ohm m^2
 };
 
-/// The model and the readings of a series are those of its last step. Fields such as `ratio`,
-/// `chargeability` and `doi` are in `model.fields`.
+/// The model and the readings of a series are those of its last step. Fields such as `lower`,
+/// `upper`, `ratio`, `chargeability` and `doi` are in `model.fields`.
 struct Inversion : Result {
   Outcome outcome;
   Verdict verdict;
-  double weight = missing;  // of the prior in the last step, if there was one
-  Vector parameters;        // all conductivities, in the problem's layout
+  double weight = missing;                   // of the prior in the last step, if there was one
+  Vector parameters;                         // all conductivities, in the problem's layout
+  PriorKind prior = PriorKind::smooth;       // that the model was made with
+  std::vector<Vector> other_conductivities;  // of models that fit as well, to first order
   FitStopping stopping;
   int iterations = 0;
   std::string method;  // what `auto` chose, or the best of a comparison

@@ -43,6 +43,7 @@ Solution nonlinear_step(Fitter& fitter, const Baseline& baseline, const Correcte
   PriorModel& prior = fitter.prior;
   prior.reference = baseline.x + fitter.parts.series_options.memory * (before.x - baseline.x);
   prior.first_guess = before.x;
+  prior.earlier_change = before.x - baseline.x;
   if (number > 1 &&
       convergence(step.readings.chi2(step.undone(step.unchanged)), stopping.strictly())) {
     prior.first_guess = prior.reference;  // or the last change might linger within the errors
@@ -120,7 +121,7 @@ Solution solve_series(Fitter& fitter, const FitStopping& of_reference) {
   fitter.prior.roughness = fitter.prior.of_changes;
   std::optional<LinearSteps> linear;
   if (parts.series_options.imaging == Imaging::one_step) {
-    if (fitter.prior.kind != PriorKind::smooth) {
+    if (fitter.prior.kind > PriorKind::smooth) {
       fitter.remarks.warn("One-step imaging is smooth, whatever Prior/Kind says.");
     }
     linear = linear_steps(fitter.problem_of(parts.series.reference), baseline, steps, comparison,
@@ -141,6 +142,7 @@ Solution solve_series(Fitter& fitter, const FitStopping& of_reference) {
       break;
     }
   }
+  fitter.latitude = {};
   last.cost = earlier + (fitter.forward.cost() - start) + fitter.recalled_cost;
   last.fit.outcome = stopped.value_or(outcome_of_all(fitter.result.steps, fitter.remarks));
   return last;

@@ -41,6 +41,9 @@ std::string decisive_lines(const Settings& settings) {
   decisive.problem.tank = settings.problem.tank;
   decisive.problem.reference_case = settings.problem.reference_case;
   decisive.problem.prior = settings.problem.prior;
+  if (decisive.problem.prior.kind <= PriorKind::smooth) {  // these share the smooth fit
+    decisive.problem.prior.kind = PriorOptions().kind;
+  }
   decisive.inversion.method = settings.inversion.method;
   decisive.inversion.method.stopping.max_iterations = FitStopping().max_iterations;
 
@@ -59,6 +62,7 @@ std::string closing_lines(const Settings& settings) {
   Settings closing;
   closing.output = settings.output;
   closing.output.overwrite = false;
+  closing.problem.prior.kind = settings.problem.prior.kind;
   closing.inversion = settings.inversion;
   closing.inversion.method = {};
   return departures_of(closing);

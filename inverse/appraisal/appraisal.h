@@ -9,6 +9,7 @@ struct AppraisalOptions {
   bool depth_of_investigation = false;
   bool resolution = false;
   int max_rank = 1024;
+  bool band = true;
 
   void declare(OptionList& list) {
     list.flag("Appraisal/Depth of investigation", depth_of_investigation,
@@ -16,6 +17,8 @@ struct AppraisalOptions {
     list.flag("Appraisal/Resolution", resolution, "Adds the fields resolution and uncertainty.");
     list.number("Appraisal/Max rank", max_rank, 16, 100'000,
                 "The most directions that these two are computed from.");
+    list.flag("Appraisal/Band", band,
+              "Adds the fields lower and upper: the 5% and 95% values of the resistivity.");
   }
 
   bool is_wanted() const { return depth_of_investigation || resolution; }

@@ -7,6 +7,7 @@
 #include "ohmlens/inverse/data/misfit.h"
 #include "ohmlens/inverse/methods/convergence.h"
 #include "ohmlens/inverse/noise/likelihood.h"
+#include "ohmlens/inverse/prior/prior_options.h"
 #include "ohmlens/solver/minimize.h"
 
 namespace ohmlens {
@@ -38,6 +39,14 @@ struct Fit {
   std::vector<Index> unchecked;  // readings in use that the others cannot bear out
   /// How loosely the others predict a reading that is set aside, at worst and in errors.
   double widest_gap = 0;
+  std::optional<PriorKind> refit_prior;  // if a refit has replaced the smooth model
 };
+
+/// With the fit's errors, and without its outliers.
+inline Weighing weighing_of(const Fit& fit, const Misfit& misfit) {
+  Weighing weighing{(misfit.whole().weights.array() > 0).cast<double>(), fit.errors};
+  weighing.confidence(fit.outliers).setZero();
+  return weighing;
+}
 
 }  // namespace ohmlens

@@ -67,7 +67,8 @@ InversionMethod exact(const Request& request) {
                                            const Continuation& continuation) {
             return gauss_newton(*misfit, prior, known.reference, options.stopping, occam, observer,
                                 known.first_guess, continuation, known.sharp(known.roughness));
-          }};
+          },
+          true};
 }
 
 InversionMethod with_level_set(const Request& request) {
@@ -78,7 +79,8 @@ InversionMethod with_level_set(const Request& request) {
             return level_set_inversion(*misfit, problem.domain.parameter_mesh,
                                        problem.domain.layout(), problem.prior.reference,
                                        problem.prior.level_set, stopping, observer);
-          }};
+          },
+          true};
 }
 
 InversionMethod sketched_on(const Request& request, const std::shared_ptr<const Misfit>& misfit,
@@ -220,12 +222,12 @@ InversionMethod method_for(const Request& request) {
     }
     return exact(request);
   }
-  if (const PriorKind kind = request.problem.prior.kind; kind != PriorKind::smooth) {
+  if (const PriorKind kind = request.problem.prior.kind;
+      kind != PriorKind::smooth && kind != PriorKind::automatic) {
     if (request.name != "auto" && request.name != "gauss-newton") {
-      throw InputError(std::format("Prior/Kind = {} needs the method gauss-newton",
-                                   kind == PriorKind::blocky ? "blocky" : "level-set"));
+      throw InputError(std::format("Prior/Kind = {} needs the method gauss-newton", name_of(kind)));
     }
-    return kind == PriorKind::blocky ? exact(request) : with_level_set(request);
+    return kind == PriorKind::level_set ? with_level_set(request) : exact(request);
   }
   const auto* const entry = std::ranges::find_if(
       own_methods, [&](const Entry& candidate) { return request.name == candidate.name; });

@@ -10,6 +10,7 @@ struct InversionMethod {
   std::string label;
   std::shared_ptr<const Misfit> misfit;
   std::function<Fit(const Prior&, const FitObserver&, const Continuation&)> run;
+  bool is_exact = false;  // each step takes all readings
 };
 
 /// How many methods the options list. Throws an InputError for a name or a change that is wrong.

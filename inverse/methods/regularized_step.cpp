@@ -45,25 +45,40 @@ RegularizedStep step_in(BasicLanczos<Basis> lanczos, double constant, const Vect
   }
 }
 
+/// The linearized misfit of a departure x is constant - 2 b'x + x'Ax, with A half the curvature.
+struct Quadratic {
+  Quadratic(Evaluation& misfit, const Vector& departure)
+      : apply([&misfit](const Vector& v) -> Vector {
+          return misfit.apply(Curvature::gauss_newton, v) / 2;
+        }) {
+    const Vector image = apply(departure);
+    constant = misfit.value() + departure.dot(image - misfit.gradient());
+    b = image - misfit.gradient() / 2;
+  }
+
+  LinearMap apply;
+  double constant;
+  Vector b;
+};
+
 }  // namespace
 
 RegularizedStep regularized_step(Evaluation& misfit, const Prior& prior, const Vector& departure,
                                  const StepGoal& goal) {
-  // The linearized misfit of a departure x is constant - 2 b'x + x'Ax, with A half the curvature.
-  const auto apply = [&](const Vector& v) -> Vector {
-    return misfit.apply(Curvature::gauss_newton, v) / 2;
-  };
-  const Vector image = apply(departure);
-  const double constant = misfit.value() + departure.dot(image - misfit.gradient());
-  const Vector b = image - misfit.gradient() / 2;
   const DeviceMap curvature = misfit.on_device(Curvature::gauss_newton);
   if (const DeviceMap solver = curvature ? prior.solver_on(*curvature.device) : DeviceMap()) {
+    const Quadratic model(misfit, departure);
     const DeviceMap half{solver.device, [&](const DeviceVector& v) { return curvature(v) / 2; }};
-    return step_in(DeviceLanczos(half, solver, {*solver.device, b}), constant, departure, goal);
+    return step_in(DeviceLanczos(half, solver, {*solver.device, model.b}), model.constant,
+                   departure, goal);
   }
-  return step_in(Lanczos(
-                     apply, [&](const Vector& v) { return prior.solve(v); }, b),
-                 constant, departure, goal);
+  return regularized_step(misfit, [&](const Vector& v) { return prior.solve(v); }, departure, goal);
+}
+
+RegularizedStep regularized_step(Evaluation& misfit, const LinearMap& covariance,
+                                 const Vector& departure, const StepGoal& goal) {
+  const Quadratic model(misfit, departure);
+  return step_in(Lanczos(model.apply, covariance, model.b), model.constant, departure, goal);
 }
 
 }  // namespace ohmlens

@@ -21,5 +21,8 @@ struct RegularizedStep {
 /// decides.
 RegularizedStep regularized_step(Evaluation& misfit, const Prior& prior, const Vector& departure,
                                  const StepGoal& goal);
+/// The same for a prior of which only products with the covariance R^-1 are known.
+RegularizedStep regularized_step(Evaluation& misfit, const LinearMap& covariance,
+                                 const Vector& departure, const StepGoal& goal);
 
 }  // namespace ohmlens

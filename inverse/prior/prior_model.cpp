@@ -150,9 +150,10 @@ PriorModel prior_model(const PriorOptions& options, const std::vector<Zone>& zon
       stated_model(options.start_table, options.start, "Prior/Start", site, domain);
 
   const bool is_bounded = options.lower_bound || options.upper_bound;
-  if (options.kind == PriorKind::level_set &&
-      (!zones.empty() || !options.logs.empty() || guess.size() > 0 || is_bounded ||
-       options.layering != 1)) {
+  const bool is_constrained =
+      !zones.empty() || !options.logs.empty() || is_bounded || options.layering != 1;
+  prior.is_plain = !is_constrained && stated.size() == 0;
+  if (options.kind == PriorKind::level_set && (is_constrained || guess.size() > 0)) {
     throw InputError(
         "of the Prior section, a level set takes only its own keys and a reference model");
   }

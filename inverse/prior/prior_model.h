@@ -14,10 +14,16 @@ struct PriorModel {
   Vector reference;    // from which the roughness is measured
   Vector first_guess;  // empty for the reference
   Roughness roughness;
-  Roughness of_changes;  // the same without the logs, for time steps
-  Roughness structure;   // and without the fixed values, for IP
-  SparseMatrix layers;   // unknowns x patterns that vary only with depth; none in a closed body
+  Roughness of_changes;   // the same without the logs, for time steps
+  Roughness structure;    // and without the fixed values, for IP
+  SparseMatrix layers;    // unknowns x patterns that vary only with depth; none in a closed body
+  bool is_plain = false;  // nothing is known of the ground
+  Vector earlier_change;  // for a time step: from the first survey to the step before it
 
+  /// 0 for the unknowns that are fixed or logged, which have more damping, and else 1.
+  Vector unlogged() const {
+    return (roughness.damping.array() == structure.damping.array()).cast<double>();
+  }
   /// What a fit with one of these roughnesses goes on with; empty unless the prior is blocky.
   PriorAt sharp(const Roughness& smooth) const {
     return kind == PriorKind::blocky ? total_variation(smooth) : PriorAt();

@@ -5,11 +5,17 @@
 
 namespace ohmlens {
 
-enum class PriorKind { smooth, blocky, level_set };
+/// A run can only end with `learned`; `automatic` asks for it.
+enum class PriorKind { automatic, evidence, smooth, blocky, level_set, learned };
+
+inline const char* name_of(PriorKind kind) {
+  constexpr std::array names{"auto", "evidence", "smooth", "blocky", "level-set", "learned"};
+  return names.at(static_cast<std::size_t>(kind));
+}
 
 /// What is known of the resistivity beforehand.
 struct PriorOptions {
-  PriorKind kind = PriorKind::smooth;
+  PriorKind kind = PriorKind::automatic;
   double layering = 1;
   double dip = 0;
   std::string reference;
@@ -28,8 +34,12 @@ struct PriorOptions {
   std::vector<SiteTable> logs;        // of resistivities in boreholes
 
   void declare(OptionList& list) {
-    list.choice("Prior/Kind", kind, "smooth|blocky|level-set",
-                "The smoothest model that fits, that of least total variation, or bodies of a "
+    list.choice("Prior/Kind", kind, "auto|evidence|smooth|blocky|level-set",
+                "auto corrects the smooth model of a line or a grid by a trained network, and "
+                "takes evidence "
+                "for other open ground, and smooth for the rest. evidence lets the readings choose "
+                "among layers and bodies. The others give the smoothest model that fits, that of "
+                "least total variation, or bodies of a "
                 "resistive and a conductive phase in a uniform background.");
     list.number("Prior/Layering", layering, 0.01, 100,
                 "How many times longer than thick the structures are expected to be.");

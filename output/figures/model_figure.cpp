@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
+#include <numeric>
+#include <ranges>
 
 namespace ohmlens {
 namespace {
@@ -46,6 +48,19 @@ void draw_plot(Figure& figure, const Plot& plot,
   }
   draw_axes(figure, plot.horizontal, plot.vertical);
   figure.text(plot.caption, {plot.horizontal.first_pixel, plot.vertical.last_pixel - 9}, {0, 1});
+}
+
+void draw_marks(Figure& figure, const Plot& plot, const Eigen::ArrayX<bool>& marks) {
+  for (const auto& [cell, outline] : std::views::zip(plot.section->cells, plot.section->outlines)) {
+    if (marks[cell]) {
+      const Pixel middle =
+          std::accumulate(outline.begin(), outline.end(), Pixel(0, 0)) / outline.size();
+      const Pixel at(plot.horizontal.pixel(middle.x()), plot.vertical.pixel(middle.y()));
+      const std::array<Pixel, 4> diamond{at + Pixel(2.5, 0), at + Pixel(0, 2.5), at - Pixel(2.5, 0),
+                                         at - Pixel(0, 2.5)};
+      figure.fill(diamond, {1, 1, 1});
+    }
+  }
 }
 
 /// Slices that belong side by side stay so. The panels of a single section stand beside each other
@@ -117,6 +132,9 @@ std::string model_figure(const Model& model, const std::vector<std::vector<Secti
                          ? opacity_of(model, cell)
                          : 1);
       });
+      if (painting.marks.size() > 0 && plot.values == &painting.panels[0].second) {
+        draw_marks(figure, plot, painting.marks);
+      }
     }
   }
   colours.draw(figure, left_margin + std::round((right - left_margin) / 2), bottom + 62);

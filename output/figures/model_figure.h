@@ -12,6 +12,7 @@ struct Painting {
   ColourScale scale = ColourScale::logarithmic;
   bool fades = true;               // where the coverage is poor
   bool starts_with_truth = false;  // which does not
+  Eigen::ArrayX<bool> marks;       // of cells in the first panel; may be empty
 };
 
 /// The section or plane, or slices of a volume, for each panel.

@@ -1,6 +1,7 @@
 #include "ohmlens/output/figures/pictures.h"
 
 #include <format>
+#include <ranges>
 
 #include "ohmlens/base/text.h"
 #include "ohmlens/output/figures/data_figures.h"
@@ -90,6 +91,39 @@ void add_field_pictures(std::vector<Picture>& pictures, const Result& result,
   }
 }
 
+void add_range_pictures(std::vector<Picture>& pictures, const Inversion& inversion,
+                        const Painter& paint) {
+  constexpr double marked_ratio = 1.5;
+  const Model& model = inversion.model;
+  if (!model.fields.contains("lower")) {
+    return;
+  }
+  const std::string label = resistivity_of(model).label;
+  if (model.fields.contains("untrained")) {
+    const Vector& untrained = model.fields.at("untrained");
+    Painting both{{{"With training", model.resistivity()}, {"Without", untrained}}, label};
+    both.marks =
+        untrained.cwiseProduct(model.conductivity).array().log().abs() > std::log(marked_ratio);
+    pictures.push_back(paint({"untrained", "With and without training",
+                              "White dots mark where the two differ by over 1.5 times. The "
+                              "readings do not demand what you see there."},
+                             both, "priors"));
+  }
+  Painting range{
+      {{"Lower (5%)", model.fields.at("lower")}, {"Upper (95%)", model.fields.at("upper")}}, label};
+  range.fades = false;
+  for (const auto& [i, other] : std::views::enumerate(inversion.other_conductivities)) {
+    if (model.mesh.dimension == 2) {
+      range.panels.emplace_back(std::format("Other model {}", i + 1), other.cwiseInverse());
+    }
+  }
+  pictures.push_back(
+      paint({"range", "What else the ground could be",
+             "Expect the true resistivity between the lower and the upper value at nine places in "
+             "ten. Any other models are random draws that fit as well, to first order."},
+            range, "range"));
+}
+
 Picture picture_of_readings(const Result& result) {
   return {"readings", "Readings",
           "Residuals that form a pattern mean that the model misses something.",
@@ -140,6 +174,7 @@ std::vector<Picture> pictures_of(const Inversion& inversion, const std::string& 
   if (is_layered(inversion.model)) {
     return pictures;
   }
+  add_range_pictures(pictures, inversion, paint);
   pictures.push_back(picture_of_readings(inversion));
   pictures.push_back(
       {"fit", "Fit",

@@ -103,6 +103,9 @@ std::string line_of(const FinishedFit& step) {
   if (fit.error_parts) {
     json["error_parts"] = {fit.error_parts->relative, fit.error_parts->absolute};
   }
+  if (fit.refit_prior) {
+    json["is_learned"] = fit.refit_prior == PriorKind::learned;
+  }
   for (const Attempt& attempt : step.attempts) {
     json["attempts"].push_back({{"method", attempt.method},
                                 {"name", attempt.name},
@@ -133,6 +136,9 @@ FinishedFit step_in(const nlohmann::json& json, const std::string& file) {
                    json.at("best")};
   if (json.contains("error_parts")) {
     step.fit.error_parts = {json["error_parts"].at(0), json["error_parts"].at(1)};
+  }
+  if (json.contains("is_learned")) {
+    step.fit.refit_prior = json["is_learned"] ? PriorKind::learned : PriorKind::evidence;
   }
   for (const nlohmann::json& each : json.at("attempts")) {
     step.attempts.push_back({each.at("method"),

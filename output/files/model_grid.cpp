@@ -73,9 +73,11 @@ Files model_grid(const Model& model, double step) {
   std::vector<Vector> columns{resistivity, onto * model.coverage};
   Files files;
   std::string& table = files["grid.csv"] = "x,y,z,resistivity,coverage";
-  for (const auto& [name, values] : model.fields) {
+  for (const auto& [name, values] : model.listed_fields()) {
     table += "," + name;
-    columns.emplace_back(onto * values);
+    columns.push_back(Model::is_a_resistivity(name)
+                          ? Vector((onto * values.array().log().matrix()).array().exp())
+                          : Vector(onto * values));
   }
   const Position shift = mesh.vertices[0] - model.mesh.vertices[0];
   for (Index i = 0; i < raster.size(); ++i) {

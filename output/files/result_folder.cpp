@@ -34,7 +34,7 @@ std::vector<std::string> result_files() {
       "model.pvtu",   "parameters.prm", "segmentation.csv", "steps.pvd",        "iterations.pvd",
       "report.html",  "electrodes.vtu", "show.py",          "predicted_ip.csv", "grid.csv"};
   for (const std::string figure : {"model", "ratio", "chargeability", "phase", "doi", "resolution",
-                                   "uncertainty", "readings", "fit"}) {
+                                   "uncertainty", "untrained", "range", "readings", "fit"}) {
     names.insert(names.end(), {figure + ".png", figure + ".svg"});
   }
   return names;

@@ -162,6 +162,7 @@ Json summary_of(const Inversion& inversion) {
                   {"median_misfit_percent", inversion.median_misfit_percent()}});
   summary.update({{"verdict", name_of(inversion.verdict.grade)},
                   {"verdict_reasons", inversion.verdict.reasons},
+                  {"prior", name_of(inversion.prior)},
                   {"weight", inversion.weight}});
   if (inversion.model_error) {
     summary["model_error"] = *inversion.model_error;

@@ -89,8 +89,9 @@ std::string segmentation_csv(const Eigen::MatrixXi& classes) {
 }
 
 std::string model_csv(const Model& model) {
+  const auto fields = model.listed_fields();
   std::string text = "x,y,z,size,resistivity,coverage";
-  for (const auto& [name, values] : model.fields) {
+  for (const auto& [name, values] : fields) {
     text += "," + name;
   }
   text += '\n';
@@ -98,7 +99,7 @@ std::string model_csv(const Model& model) {
     const Position centre = model.centre(cell);
     append(text, {centre.x(), centre.y(), centre.z()}, 12);  // map coordinates need them
     append(text, {model.mesh.size(cell), 1 / model.conductivity[cell], model.coverage[cell]});
-    for (const auto& [name, values] : model.fields) {
+    for (const auto& [name, values] : fields) {
       append(text, {values[cell]});
     }
     text.back() = '\n';

@@ -108,6 +108,19 @@ TEST_F(Cookbook, SharpPriorsServeSurveysToo) {
   }
 }
 
+TEST_F(Cookbook, TheDefaultBeatsTheSmoothPriorInAVolumeAndInASeries) {
+  for (const std::string name : {"volume", "time_lapse"}) {
+    const std::string layers = "--set 'Model/Layers=300:1, 100'";
+    cook(name, layers + " --set Prior/Kind=smooth --set Appraisal/Band=false");
+    const double smooth = model_error();
+    EXPECT_FALSE(cells.contains("lower"));
+    cook(name, layers);
+    EXPECT_EQ(summary("out")["prior"], "learned") << name;
+    EXPECT_LT(model_error(), smooth) << name;
+    EXPECT_TRUE(std::ranges::equal(cells.at("lower"), cells.at("upper"), std::less())) << name;
+  }
+}
+
 TEST_F(Cookbook, IpFindsABodyThatResistivityDoesNot) {
   cook("ip");
   EXPECT_NEAR(near("chargeability", 48, -4.5, 3), 80, 25);

@@ -43,9 +43,10 @@ TEST_F(Recovery, TwoLayersComeBackWithTheModelErrorThatIsReported) {
 TEST_F(Recovery, AFitOfTheGroundLandsOnItsAim) {
   write("few.ohm", format_unified(line_survey(Array::wenner, 8, 2)));
   for (const int seed : {1, 2, 3}) {
-    ASSERT_EQ(ohmlens(std::format("invert few.ohm -o out --overwrite --seed {} --set "
-                                  "'Model/Layers=100:2, 10' --set Model/Noise=0.02",
-                                  seed)),
+    ASSERT_EQ(ohmlens(std::format(
+                  "invert few.ohm -o out --overwrite --seed {} --set "
+                  "'Model/Layers=100:2, 10' --set Model/Noise=0.02 --set Prior/Kind=smooth",
+                  seed)),
               0)
         << errors();
     EXPECT_NEAR(summary("out")["chi2"], 0.86, 0.01) << seed;

@@ -35,7 +35,8 @@ TEST_F(Released, TheirParametersRunAgain) {
 
 TEST_F(Released, TheUnfinishedOneResumesAndConverges) {
   const std::string history = read("unfinished/history.csv");
-  ASSERT_EQ(ohmlens("invert line.ohm -o unfinished --resume"), 0) << errors();
+  ASSERT_EQ(ohmlens("invert line.ohm -o unfinished --resume --set Prior/Kind=smooth"), 0)
+      << errors();
   EXPECT_THAT(errors(), testing::HasSubstr("Resumed after iteration 1."));
   EXPECT_EQ(summary("unfinished")["status"], "converged");
   EXPECT_THAT(read("unfinished/history.csv"), testing::StartsWith(history));

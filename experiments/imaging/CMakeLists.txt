@@ -1,0 +1,4 @@
+add_executable(imaging_server imaging_server.cpp)
+target_link_libraries(imaging_server PRIVATE ohmlens::study)
+add_dependencies(imaging_server dealii_plug_in)
+set_target_properties(imaging_server PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "ohmlens/inverse/prior/prior.h"
+#include "ohmlens/solver/conjugate_gradient.h"
+
+namespace ohmlens {
+
+/// A Gaussian field, as the image L z of independent normal numbers. Unlike a `Prior` it needs no
+/// inverse, so fields can be added.
+struct Covariance {
+  Index n_normals;
+  LinearMap colour;  // L
+  LinearMap transposed;
+
+  /// L L' x
+  Vector times(const Vector& x) const { return colour(transposed(x)); }
+};
+
+/// Of the sum of independent fields.
+Covariance operator+(const Covariance& first, const Covariance& second);
+/// Of a field whose values are multiplied by these factors.
+Covariance operator*(const Vector& factors, const Covariance& field);
+Covariance operator*(double factor, const Covariance& field);
+
+/// Independent values of unit variance.
+inline Covariance white_noise(Index size) { return {size, std::identity(), std::identity()}; }
+Covariance covariance_of(const std::shared_ptr<const Prior>& prior);
+
+}  // namespace ohmlens

@@ -1,0 +1,96 @@
+#include "ohmlens/inverse/imaging/refit.h"
+
+#include <cmath>
+
+#include "ohmlens/inverse/methods/regularized_step.h"
+
+namespace ohmlens {
+namespace {
+
+constexpr int max_refit_steps = 7;
+constexpr int max_halvings = 3;
+constexpr double loosest_prior = 100;  // the factor by which its variance may have to grow
+constexpr double boldest_aim = 0.02;   // of the misfit, in one step
+
+// Of the smooth model's chi2.
+constexpr double as_well = 1.04;
+constexpr double refit_aim = 0.97;
+constexpr double proportional = 3;  // below it, chi2 and the misfit keep their ratio
+
+}  // namespace
+
+Refit::Refit(const Misfit& misfit, Fit smooth, const FitStopping& stopping,
+             const FitObserver& observer)
+    : misfit_(misfit),
+      stopping_(stopping),
+      observer_(observer),
+      smooth_(std::move(smooth)),
+      weighing_(weighing_of(smooth_, misfit)),
+      chi2_(smooth_.misfit->chi2()),
+      value_(smooth_.misfit->value()) {}
+
+void Refit::report(const Fit& fit, FitIteration iteration) {
+  iteration.index = ++smooth_.iterations;
+  iteration.chi2 = fit.misfit->chi2();
+  iteration.n_sources = misfit_.n_sources();
+  iteration.x = &fit.x;
+  control_ = observer_(iteration) == Control::stop ? Control::stop : control_;
+}
+
+// Its steps have a limit of their own, or the model would depend on how many the smooth fit left.
+bool Refit::may_go_on() const { return !forced_end(control_, 0, stopping_); }
+
+std::optional<Fit> Refit::near(const Belief& belief) {
+  if (!may_go_on()) {
+    return std::nullopt;
+  }
+  const double accepted = std::min(as_well * chi2_, std::max(chi2_, stopping_.accepted_chi2()));
+  smooth_.misfit.reset();
+  Fit fit = smooth_;
+  fit.x = belief.first_guess;
+  fit.misfit = misfit_.evaluate(fit.x, weighing_);
+  FitIteration iteration;
+  for (int n_steps = 0; fit.misfit; ++n_steps) {
+    report(fit, iteration);
+    const double chi2 = fit.misfit->chi2();
+    if (chi2 <= accepted) {
+      fit.iterations = smooth_.iterations;
+      return fit;
+    }
+    if (n_steps == max_refit_steps || !may_go_on()) {
+      break;
+    }
+    const double value = fit.misfit->value();
+    const double goal = refit_aim * (chi2 < proportional * chi2_ ? value * chi2_ / chi2 : value_);
+    const RegularizedStep step =
+        regularized_step(*fit.misfit, [&](const Vector& x) { return belief.covariance.times(x); },
+                         fit.x - belief.mean,
+                         {.misfit = std::max(goal, boldest_aim * value),
+                          .least_weight = 1 / (loosest_prior * weighing_.confidence.sum()),
+                          .tolerance = 0.05});
+    iteration.cg_iterations = step.cg_iterations;
+    fit.misfit.reset();
+    for (int halving = 0; halving <= max_halvings && !fit.misfit; ++halving) {
+      iteration.step_length = std::ldexp(1, -halving);
+      const Vector x = fit.x + iteration.step_length * step.direction;
+      if (auto trial = misfit_.evaluate(x, weighing_); trial && trial->value() < value) {
+        fit.x = x;
+        fit.misfit = std::move(trial);
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+Fit Refit::smooth_again() {
+  if (!smooth_.misfit) {
+    smooth_.misfit = misfit_.evaluate(smooth_.x, weighing_);
+    report(smooth_, {});
+  }
+  if (control_ == Control::stop) {
+    smooth_.outcome = outcome_of(StopReason::observer);
+  }
+  return smooth_;
+}
+
+}  // namespace ohmlens

@@ -1,0 +1,79 @@
+#include <fstream>
+
+#include "ohmlens/inverse/imaging/image_grid.h"
+#include "ohmlens/inverse/imaging/network.h"
+#include "ohmlens/inverse/prior/smoothness.h"
+#include "ohmlens/meshes/site_domain.h"
+#include "support.h"
+
+namespace ohmlens {
+namespace {
+
+/// The probes are those of experiments/imaging/network.py.
+void expect_what_pytorch_gave(int dimension, const ImageShape& shape, const std::string& name) {
+  const Matrix inputs = Matrix::NullaryExpr(shape.size(), 8, [&](Index pixel, Index channel) {
+    return std::sin(0.01 * static_cast<double>(channel * shape.size() + pixel));
+  });
+  const Vector outputs = Network::of_dimension(dimension)(inputs, shape).reshaped();
+  std::ifstream file(source_file("tests/inverse/" + name));
+  for (Index i = 0; i < outputs.size(); i += 37) {
+    double expected = missing;
+    file >> expected;
+    EXPECT_NEAR(outputs[i], expected, 0.01) << i;  // its weights are stored in half precision
+  }
+}
+
+TEST(Network, GivesWhatPyTorchGave) {
+  expect_what_pytorch_gave(2, {24, 1, 16}, "profile_probe.txt");
+  expect_what_pytorch_gave(3, {12, 8, 12}, "volume_probe.txt");
+}
+
+TEST(Network, KnowsInputsThatItNeverSaw) {
+  Matrix inputs = Matrix::Zero(64, 8);
+  inputs.col(4).setConstant(0.2);  // the mean of the rows' numbers
+  EXPECT_TRUE(Network::of_dimension(2).has_seen_the_like(inputs));
+  inputs.col(3).setConstant(-4);  // readings that see nothing
+  EXPECT_FALSE(Network::of_dimension(2).has_seen_the_like(inputs));
+}
+
+struct GridOfAHill : testing::Test {
+  static Survey hill() {
+    Survey line = line_survey(Array::wenner, 24, 7);
+    for (Position& electrode : line.electrodes) {
+      electrode.z() = 3 * std::sin(electrode.x() / 9);
+    }
+    return line;
+  }
+
+  Survey survey = hill();
+  Site site = settle_site(survey);
+  Domain domain = domain_of(site, survey);
+  ImageGrid grid{site, survey, domain.parameter_mesh};
+};
+
+TEST_F(GridOfAHill, FollowsTheTerrainAndKeepsConstants) {
+  const Vector depths = at_cell_centres(domain.parameter_mesh, site.depth_of);
+  EXPECT_LT((grid.image_of(Vector::Ones(depths.size())).array() - 1).abs().maxCoeff(), 1e-12);
+  EXPECT_LT((grid.cells_of(Vector::Ones(grid.size())).array() - 1).abs().maxCoeff(), 1e-12);
+  const Vector image =
+      grid.at_pixels([&](const Eigen::Array3d& place) { return grid.depth_at(place[0]); });
+  const Eigen::ArrayXd misses = domain.layout().model(Vector(grid.cells_of(image) - depths));
+  EXPECT_LT((domain.layout().model(depths).array() < 12).select(misses, 0).abs().maxCoeff(), 0.15);
+}
+
+TEST_F(GridOfAHill, HasFieldsOfUnitVarianceWithTheirTransposes) {
+  const Index count = domain.parameter_mesh.n_cells();
+  Random random;
+  const Covariance sum = normal_vector(count, random) * grid.field(3, 2, 1) +
+                         0.3 * white_noise(count) +
+                         covariance_of(std::make_shared<Smoothness>(domain.parameter_mesh));
+  const Vector z = normal_vector(sum.n_normals, random);
+  const Vector x = normal_vector(count, random);
+  EXPECT_NEAR(x.dot(sum.colour(z)) / z.dot(sum.transposed(x)), 1, 1e-9);
+  for (Index cell = 0; cell < count; cell += 50) {
+    EXPECT_NEAR(grid.field(200, 2000).transposed(Vector::Unit(count, cell)).squaredNorm(), 1, 0.03);
+  }
+}
+
+}  // namespace
+}  // namespace ohmlens
