@@ -180,11 +180,11 @@ Continuation Fitter::resume(Attempt& attempt, const Readings& readings) {
 
 void Fitter::improve(Fit& fit, const InversionMethod& method, const Readings& readings,
                      const FitObserver& observer) {
-  // A given weight or norm is that of the smooth model. The body must be ground for the default.
+  // The refit knows no l1 norm. For the default, the body must be open ground.
   const bool is_wanted = (prior.kind == PriorKind::evidence ||
                           (prior.kind == PriorKind::automatic && parts.site &&
                            !parts.site->is_closed() && !parts.site->is_layered())) &&
-                         method.is_exact && !result.is_comparison && !options.method.weight &&
+                         method.is_exact && !result.is_comparison &&
                          options.method.norm != Norm::l1;
   // A reference that fits needs no structure.
   if (!is_wanted || fit.outcome.status > Status::stalled || fit.x == prior.reference) {
@@ -254,7 +254,7 @@ Solution Fitter::solve(Readings readings, const FitStopping& stopping, std::opti
   best.fit = std::move(all.fit);
   best.misfit = methods.at(all.best).misfit;
   best.is_exact = methods.at(all.best).is_exact;
-  if (time_step.value_or(0) == 0) {
+  if (result.prior != PriorKind::learned) {
     result.prior = best.fit.refit_prior.value_or(result.prior);
   }
   best.predicted = std::move(all.predicted);

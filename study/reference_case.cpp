@@ -47,7 +47,7 @@ PriorModel bounded_prior(const ProblemOptions& options, const Mesh& mesh, int si
     prior.map = bounded_map(reference.lower_bound, reference.upper_bound);
     prior.reference = Vector::Zero(mesh.n_cells());
   }
-  prior.roughness = prior.structure = roughness_of(mesh);
+  prior.roughness = prior.of_changes = prior.structure = roughness_of(mesh);
   return prior;
 }
 

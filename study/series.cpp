@@ -119,6 +119,7 @@ Solution solve_series(Fitter& fitter, const FitStopping& of_reference) {
     corrected(step, baseline, comparison);
   }
   fitter.prior.roughness = fitter.prior.of_changes;
+  fitter.prior.logs.reset();
   std::optional<LinearSteps> linear;
   if (parts.series_options.imaging == Imaging::one_step) {
     if (fitter.prior.kind > PriorKind::smooth) {

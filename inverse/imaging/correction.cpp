@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <ranges>
 
 #include "ohmlens/inverse/imaging/network.h"
@@ -16,27 +17,35 @@ constexpr double widening_in_3d =
     1.2;  // of the band; fitted on synthetic grids outside the training
 constexpr double deviations_per_band = 3.29;
 
-bool is_on_unknown_ground(const InverseProblem& problem) {
-  const Site* const site = problem.site;
-  return site != nullptr && !site->is_closed() && !site->is_layered() && problem.prior.is_plain &&
-         !problem.resources.has_users_mesh() &&
-         std::ssize(site->spread) >= fewest_trained_electrodes &&
-         std::ranges::none_of(site->spread,
-                              [&](int i) { return problem.readings.survey->is_buried(i); });
+/// Empty if the survey and its fit are of the kind in the training.
+std::string why_unfamiliar(const InverseProblem& problem, const Fit& smooth) {
+  const Site& site = *problem.site;
+  if (std::ranges::any_of(site.spread,
+                          [&](int i) { return problem.readings.survey->is_buried(i); })) {
+    return "it was not trained on buried electrodes";
+  }
+  if (std::ssize(site.spread) < fewest_trained_electrodes) {
+    return std::format("it was trained on {} electrodes or more", fewest_trained_electrodes);
+  }
+  if (!problem.prior.is_plain || problem.resources.has_users_mesh()) {
+    return "it takes no prior knowledge, and no mesh of your own";
+  }
+  return smooth.misfit->chi2() > worst_trained_chi2 ? "the smooth model fits too badly" : "";
 }
 
 }  // namespace
 
-std::optional<Correction> Correction::of(const InverseProblem& problem, const Fit& smooth) {
-  if (!is_on_unknown_ground(problem) || smooth.misfit->chi2() > worst_trained_chi2) {
-    return std::nullopt;
+std::expected<Correction, std::string> Correction::of(const InverseProblem& problem,
+                                                      const Fit& smooth) {
+  if (std::string cause = why_unfamiliar(problem, smooth); !cause.empty()) {
+    return std::unexpected(std::move(cause));
   }
   const Mesh& mesh = problem.domain.parameter_mesh;
   ImageGrid grid(*problem.site, *problem.readings.survey, mesh);
   const NetworkInputs inputs = network_inputs(grid, mesh, smooth);
   const Network& network = Network::of_dimension(grid.dimension());
   if (!network.has_seen_the_like(inputs.channels)) {
-    return std::nullopt;
+    return std::unexpected("the arrays, the errors or the ground are unlike those of its training");
   }
   Matrix outputs = network(inputs.channels, grid.shape());
   outputs.rightCols(2).array() += grid.dimension() == 3 ? std::log(widening_in_3d) : 0;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <expected>
+
 #include "ohmlens/inverse/imaging/image_grid.h"
 #include "ohmlens/inverse/imaging/refit.h"
 #include "ohmlens/inverse/inverse_problem.h"
@@ -9,8 +11,9 @@ namespace ohmlens {
 /// What the network makes of a smooth fit under electrodes on the ground.
 class Correction {
  public:
-  /// None unless the survey and the fit are like those that it was trained on.
-  static std::optional<Correction> of(const InverseProblem& problem, const Fit& smooth);
+  /// Or else how the survey or the fit differs from those that it was trained on.
+  static std::expected<Correction, std::string> of(const InverseProblem& problem,
+                                                   const Fit& smooth);
 
   /// Round the corrected model, as wide as its band.
   Belief belief() const;

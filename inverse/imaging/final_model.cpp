@@ -50,16 +50,6 @@ Latitude band_with(const Vector& x, const Vector& centre, const Vector& reach,
   return {x.cwiseMin(centre - reach), x.cwiseMax(centre + reach), others_beside(x, mixture)};
 }
 
-std::optional<Fit> sharpened_fit(const InverseProblem& problem, const GroundMixture& mixture,
-                                 Refit& refit) {
-  std::optional<Fit> fit =
-      refit.near({problem.prior.reference, mixture.covariance(), mixture.estimate()});
-  if (fit) {
-    fit->refit_prior = PriorKind::evidence;
-  }
-  return fit;
-}
-
 }  // namespace
 
 Latitude latitude_of(const InverseProblem& problem, const Fit& fit) {
@@ -72,9 +62,9 @@ FinalModel improved(const InverseProblem& problem, const Misfit& misfit, Fit smo
                     PriorKind wanted, const FitStopping& stopping, const FitObserver& observer,
                     Remarks& remarks) {
   const bool is_a_change = problem.prior.earlier_change.size() > 0;
-  const bool tries_network = wanted == PriorKind::automatic && !is_a_change;
-  const std::optional<Correction> correction =
-      tries_network ? Correction::of(problem, smooth) : std::nullopt;
+  const std::expected<Correction, std::string> correction =
+      wanted == PriorKind::automatic && !is_a_change ? Correction::of(problem, smooth)
+                                                     : std::unexpected("");
   GroundMixture mixture(problem, smooth);
   const Vector centre = mixture.estimate();
   const Vector reach = is_a_change ? Vector() : reach_of(mixture, problem.prior);
@@ -94,15 +84,18 @@ FinalModel improved(const InverseProblem& problem, const Misfit& misfit, Fit smo
                mixture.estimate()}};
     }
   }
-  std::optional<Fit> fit = sharpened_fit(problem, mixture, refit);
+  std::optional<Fit> fit = refit.near(mixture.belief());
+  if (fit) {
+    fit->refit_prior = PriorKind::evidence;
+  }
   FinalModel result{fit ? std::move(*fit) : refit.smooth_again()};
   if (!is_a_change) {
     const Vector& x = result.fit.x;
     result.latitude = band_with(x, fit ? x : centre, reach, mixture);
-    remarks.note(std::string(correction ? "The network's correction did not hold up in the refit. "
-                             : tries_network ? "The network was not trained for such a survey. "
-                                             : "") +
-                 (fit ? "The model is that of the prior without training."
+    const std::string cause =
+        correction ? "its correction did not hold up in the refit" : correction.error();
+    remarks.note((cause.empty() ? "" : "The network is not used: " + cause + ". ") +
+                 (fit ? "The model is sharpened by the evidence, without training."
                       : "No sharper model was found to fit as well, so the smooth one stays."));
   }
   return result;

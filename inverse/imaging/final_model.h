@@ -20,7 +20,7 @@ struct FinalModel {
 };
 
 /// Replaces a smooth fit by a better one that fits as well, if it finds one; a remark says which.
-/// `wanted` is automatic or evidence.
+/// `wanted` is evidence, or automatic for open ground in 2D or 3D.
 FinalModel improved(const InverseProblem& problem, const Misfit& misfit, Fit smooth,
                     PriorKind wanted, const FitStopping& stopping, const FitObserver& observer,
                     Remarks& remarks);

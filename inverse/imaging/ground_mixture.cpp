@@ -90,14 +90,16 @@ Matrix steps_down(const Site& site, const Domain& domain) {
 }  // namespace
 
 GroundMixture::GroundMixture(const InverseProblem& problem, const Fit& fit)
-    : problem_(problem), fit_(fit) {
+    : problem_(problem),
+      fit_(fit),
+      origin_(problem.prior.logs ? problem.prior.logs->earlier_reference
+                                 : problem.prior.reference) {
   const bool is_a_change = problem.prior.earlier_change.size() > 0;
   add_parts();
   if (is_a_change) {
     turn_to_a_change();
   }
-  const LinearReadings readings(*fit.misfit, fit.x - problem.prior.reference, parts_[0].field,
-                                rank_for(problem));
+  const LinearReadings readings(*fit.misfit, fit.x - origin_, parts_[0].field, rank_for(problem));
   std::vector<Matrix> spreads;
   spreads.reserve(parts_.size());
   for (const Part& part : parts_) {
@@ -105,10 +107,13 @@ GroundMixture::GroundMixture(const InverseProblem& problem, const Fit& fit)
   }
   strengths_ = readings.likeliest_factors(spreads);
   weight_ = readings.weight();
+  add_up();
   if (!is_a_change) {
     Random random(problem.seed);
-    errors_ =
-        readings.errors_under(covariance(), weighted_sum(strengths_, spreads), n_draws, random);
+    const Covariance& field = sum_.value().covariance();
+    const Matrix spread =
+        problem.prior.logs ? readings.spread_by(field) : weighted_sum(strengths_, spreads);
+    errors_ = readings.errors_under(field, spread, n_draws, random);
   }
   solve();
 }
@@ -121,18 +126,18 @@ void GroundMixture::add_parts() {
                           return bodies_of(with_edges_of(field.colour(normals), roughness));
                         });
   };
-  add_bodies(known.roughness);
-  const Vector is_free = known.unlogged();  // the other parts leave known cells alone
+  add_bodies(known.of_changes);
+  const Vector is_free = free_unknowns(known.of_changes);
   parts_.emplace_back(Vector(usual_texture * is_free) * white_noise(is_free.size()));
   if (known.layers.cols() == 0) {  // a closed body has no bedding
     return;
   }
   const Mesh& mesh = problem_.domain.parameter_mesh;
-  Roughness flat = known.roughness;
+  Roughness flat = known.of_changes;
   favour_layers(flat, mesh, Position::Unit(mesh.dimension - 1), flatness);
   add_bodies(flat);
-  // Layers would pass by any logs. In tetrahedra, which are thicker than they, they ring.
-  if (known.roughness.damping != known.of_changes.damping || mesh.dimension == 3) {
+  // Layers would cross any known interface, and they ring in tetrahedra, which are too thick.
+  if (known.has_zones || mesh.dimension == 3) {
     return;
   }
   const auto steps = std::make_shared<const Matrix>(is_free.asDiagonal() *
@@ -161,34 +166,42 @@ void GroundMixture::turn_to_a_change() {
   }
 }
 
-Covariance GroundMixture::covariance() const {
+void GroundMixture::add_up() {
   Covariance sum = std::sqrt(strengths_[0]) * parts_[0].usual * parts_[0].field;
   for (Index j = 1; j < strengths_.size(); ++j) {
     sum = sum + std::sqrt(strengths_[j]) * parts_[j].usual * parts_[j].field;
   }
-  return sum;
+  if (const std::optional<PriorModel::Logs>& logs = problem_.prior.logs) {
+    sum_.emplace(sum, logs->values - origin_, usual_bodies / std::sqrt(logs->weight));
+  } else {
+    sum_.emplace(sum, Vector(), 0);
+  }
+}
+
+Belief GroundMixture::belief() const {
+  return {origin_ + sum_.value().mean(), sum_.value().covariance(), estimate_};
 }
 
 void GroundMixture::solve() {
-  const Covariance field = covariance();
-  estimate_ =
-      fit_.x + regularized_step(*fit_.misfit, [&](const Vector& x) { return field.times(x); },
-                                fit_.x - problem_.prior.reference,
-                                {.misfit = closest_fit * fit_.misfit->value(),
-                                 .least_weight = weight_,
-                                 .tolerance = 0.05})
-                   .direction;
+  const Belief prior = belief();
+  const RegularizedStep step = regularized_step(
+      *fit_.misfit, [&](const Vector& x) { return prior.covariance.times(x); }, fit_.x - prior.mean,
+      {.misfit = closest_fit * fit_.misfit->value(), .least_weight = weight_, .tolerance = 0.05});
+  estimate_ = fit_.x + step.direction;
+  used_weight_ = step.weight;
 }
 
 // The estimate is C p for the pull p of its residuals, so each part's share is its own C times p.
 void GroundMixture::sharpen() {
-  const Vector pull =
-      -(fit_.misfit->gradient() + fit_.misfit->apply(Curvature::gauss_newton, estimate_ - fit_.x));
+  const Vector slope =
+      fit_.misfit->gradient() + fit_.misfit->apply(Curvature::gauss_newton, estimate_ - fit_.x);
+  const Vector pull = sum_.value().with_their_pull(-slope / (2 * used_weight_));
   for (Part& part : parts_) {
     if (part.sharpened) {
       part.field = part.sharpened(part.field, part.field.transposed(pull));
     }
   }
+  add_up();
   solve();
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "ohmlens/inverse/imaging/conditioned_field.h"
 #include "ohmlens/inverse/imaging/linear_readings.h"
+#include "ohmlens/inverse/imaging/refit.h"
 #include "ohmlens/inverse/inverse_problem.h"
 #include "ohmlens/inverse/methods/fit.h"
 
@@ -18,7 +20,8 @@ class GroundMixture {
   const Vector& estimate() const { return estimate_; }
   /// Draws of its error, as columns. They are from before any sharpening; a change has none.
   const Matrix& errors() const { return errors_; }
-  Covariance covariance() const;
+  /// The sum of the parts, given any logs, with the estimate as its first guess.
+  Belief belief() const;
 
   /// Lets each part expect its jumps where it has them in the estimate, and estimates again.
   /// Repeated, this leads towards the least total variation.
@@ -34,13 +37,17 @@ class GroundMixture {
 
   void add_parts();
   void turn_to_a_change();
+  void add_up();
   void solve();
 
   const InverseProblem& problem_;
   const Fit& fit_;
+  const Vector& origin_;  // the reference without any logs
   std::vector<Part> parts_;
+  std::optional<ConditionedField> sum_;
   Vector strengths_;  // factors on their variances
-  double weight_;
+  double weight_;     // of the prior, at least
+  double used_weight_ = missing;
   Vector estimate_;
   Matrix errors_;
 };

@@ -152,6 +152,7 @@ PriorModel prior_model(const PriorOptions& options, const std::vector<Zone>& zon
   const bool is_bounded = options.lower_bound || options.upper_bound;
   const bool is_constrained =
       !zones.empty() || !options.logs.empty() || is_bounded || options.layering != 1;
+  prior.has_zones = !zones.empty();
   prior.is_plain = !is_constrained && stated.size() == 0;
   if (options.kind == PriorKind::level_set && (is_constrained || guess.size() > 0)) {
     throw InputError(
@@ -181,9 +182,10 @@ PriorModel prior_model(const PriorOptions& options, const std::vector<Zone>& zon
   fix(prior.of_changes, prior.reference, bounds.unknowns_of(fixed));
   prior.roughness = prior.of_changes;
   if (!options.logs.empty()) {
-    attract(prior.roughness, prior.reference,
-            bounds.unknowns_near(logged_cells(options.logs, site, domain, remarks)),
-            options.log_weight);
+    Vector values = Vector::Constant(prior.reference.size(), missing);
+    layout.cells(values) = bounds.unknowns_near(logged_cells(options.logs, site, domain, remarks));
+    prior.logs = {prior.reference, values, options.log_weight};
+    attract(prior.roughness, prior.reference, values, options.log_weight);
   }
   if (guess.size() > 0) {
     prior.first_guess = prior.reference;

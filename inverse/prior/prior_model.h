@@ -14,11 +14,20 @@ struct PriorModel {
   Vector reference;    // from which the roughness is measured
   Vector first_guess;  // empty for the reference
   Roughness roughness;
-  Roughness of_changes;   // the same without the logs, for time steps
-  Roughness structure;    // and without the fixed values, for IP
-  SparseMatrix layers;    // unknowns x patterns that vary only with depth; none in a closed body
-  bool is_plain = false;  // nothing is known of the ground
-  Vector earlier_change;  // for a time step: from the first survey to the step before it
+  Roughness of_changes;    // the same without the logs, for time steps
+  Roughness structure;     // and without the fixed values, for IP
+  SparseMatrix layers;     // unknowns x patterns that vary only with depth; none in a closed body
+  bool is_plain = false;   // nothing is known of the ground
+  bool has_zones = false;  // interfaces or fixed places
+  Vector earlier_change;   // for a time step: from the first survey to the step before it
+
+  /// What the logs have added to `roughness` and `reference`.
+  struct Logs {
+    Vector earlier_reference;
+    Vector values;  // NaN for the other unknowns
+    double weight;
+  };
+  std::optional<Logs> logs;
 
   /// 0 for the unknowns that are fixed or logged, which have more damping, and else 1.
   Vector unlogged() const {

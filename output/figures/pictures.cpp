@@ -111,7 +111,6 @@ void add_range_pictures(std::vector<Picture>& pictures, const Inversion& inversi
   }
   Painting range{
       {{"Lower (5%)", model.fields.at("lower")}, {"Upper (95%)", model.fields.at("upper")}}, label};
-  range.fades = false;
   for (const auto& [i, other] : std::views::enumerate(inversion.other_conductivities)) {
     if (model.mesh.dimension == 2) {
       range.panels.emplace_back(std::format("Other model {}", i + 1), other.cwiseInverse());
@@ -120,7 +119,8 @@ void add_range_pictures(std::vector<Picture>& pictures, const Inversion& inversi
   pictures.push_back(
       paint({"range", "What else the ground could be",
              "Expect the true resistivity between the lower and the upper value at nine places in "
-             "ten. Any other models are random draws that fit as well, to first order."},
+             "ten, but not where the colours fade. Any other models are random draws that fit as "
+             "well, to first order."},
             range, "range"));
 }
 

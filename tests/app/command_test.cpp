@@ -24,7 +24,8 @@ TEST_F(Commands, InvertWritesConsistentFiles) {
   }
   EXPECT_THAT(read("hillside-result/predicted.csv"),
               StartsWith("a,b,m,n,observed,predicted,error,used\n2,1,3,4,"));
-  EXPECT_THAT(read("hillside-result/model.csv"), StartsWith("x,y,z,size,resistivity,coverage\n"));
+  EXPECT_THAT(read("hillside-result/model.csv"),
+              StartsWith("x,y,z,size,resistivity,coverage,lower,upper,untrained\n"));
   EXPECT_THAT(read("hillside-result/model.png"), StartsWith("\x89PNG"));
   EXPECT_EQ(table("hillside-result/history.csv")["chi2"].size(),
             result["iterations"].get<std::size_t>() + 1);

@@ -1,5 +1,6 @@
 #include <fstream>
 
+#include "ohmlens/inverse/imaging/conditioned_field.h"
 #include "ohmlens/inverse/imaging/image_grid.h"
 #include "ohmlens/inverse/imaging/network.h"
 #include "ohmlens/inverse/prior/smoothness.h"
@@ -34,6 +35,21 @@ TEST(Network, KnowsInputsThatItNeverSaw) {
   EXPECT_TRUE(Network::of_dimension(2).has_seen_the_like(inputs));
   inputs.col(3).setConstant(-4);  // readings that see nothing
   EXPECT_FALSE(Network::of_dimension(2).has_seen_the_like(inputs));
+}
+
+TEST(ConditionedField, IsThePosteriorOfItsPrecision) {
+  Random random;
+  const Matrix root = normal_vector(30, random).reshaped(5, 6);
+  const Covariance field{6, [&](const Vector& z) -> Vector { return root * z; },
+                         [&](const Vector& x) -> Vector { return root.transpose() * x; }};
+  const ConditionedField given(field, Vector{{missing, 2, missing, -1, missing}}, 0.5);
+  Matrix precision = (root * root.transpose()).llt().solve(Matrix::Identity(5, 5));
+  precision.diagonal() += Vector{{0, 4, 0, 4, 0}};
+  const Vector pull = normal_vector(5, random);
+  const Vector moved = given.covariance().times(pull);
+  EXPECT_LT((precision * given.mean() - Vector{{0, 8, 0, -4, 0}}).norm(), 1e-9);
+  EXPECT_LT((precision * moved - pull).norm(), 1e-9);
+  EXPECT_LT((field.times(given.with_their_pull(pull)) - given.mean() - moved).norm(), 1e-9);
 }
 
 struct GridOfAHill : testing::Test {

@@ -98,7 +98,8 @@ TEST_F(Imaged, AShortLineTakesThePriorWithoutTrainingAndSaysSo) {
   lay_out(two_layers, 12);
   const Inversion result = with(PriorKind::automatic);
   EXPECT_EQ(result.prior, PriorKind::evidence);
-  EXPECT_THAT(result.notes, testing::Contains(testing::HasSubstr("not trained for such")));
+  EXPECT_THAT(result.notes,
+              testing::Contains(testing::HasSubstr("trained on 16 electrodes or more")));
   EXPECT_FALSE(result.model.fields.contains("untrained"));
 }
 
@@ -114,6 +115,7 @@ TEST_F(Imaged, ALogNarrowsTheBandAndAFixedPlaceHasNone) {
   const Model logged = with(PriorKind::automatic).model;
   const int cell = locate(plain.mesh, {plain.site.value().from_user({15.2, 0, -5})})[0].cell;
   EXPECT_LT(widths_of(logged)[cell], 0.7 * widths_of(plain)[cell]);
+  EXPECT_LT(error_of(logged), 1.05 * error_of(plain));
 
   options.prior = {.fixed = "z < -6: 20"};
   const Model fixed = with(PriorKind::automatic).model;

@@ -85,11 +85,12 @@ TEST(BadReadings, LeaveNoSagWhereTheOthersPredictThem) {
       line_over({.first = 1000, .second = 10, .boundary = 1.1}, Array::wenner, 40, 3);
   Survey survey = line.survey;
   survey.readings[0].resistance *= 10;
-  const Inversion clean = inverted(line.survey);
-  const Inversion filled = inverted(survey);
+  const ProblemOptions smooth{.prior = {.kind = PriorKind::smooth}};  // the default sags less
+  const Inversion clean = inverted(line.survey, {}, smooth);
+  const Inversion filled = inverted(survey, {}, smooth);
   EXPECT_EQ(filled.data.flaws[0], Flaw::outlier);
   survey.readings[0].valid = false;
-  const Damage with_gap = damage_to(inverted(survey), clean);
+  const Damage with_gap = damage_to(inverted(survey, {}, smooth), clean);
   EXPECT_GT(with_gap.largest, std::log(2));
   EXPECT_LT(damage_to(filled, clean).largest, std::log(2)) << with_gap.largest;
 }
