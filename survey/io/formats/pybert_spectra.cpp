@@ -14,6 +14,7 @@ std::vector<double> next_spectrum(TextTable& table, std::size_t width) {
   width = width > 0 ? width : std::max<std::size_t>(1, table.n_numbers());
   table.expect_numbers(width, "a spectrum for each reading of the .shm file");
   std::vector<double> values;
+  values.reserve(width);
   for (std::size_t field = 0; field < width; ++field) {
     values.push_back(table.number(field));
   }
