@@ -165,21 +165,23 @@ Continuation Fitter::resume(Attempt& attempt, const Readings& readings) {
   const Observations& data = readings.fitted.data;
   const Index count = data.values.size();
   const auto is_no_reading = [&](Index i) { return i < 0 || i >= count; };
-  if (state.x.size() != prior.reference.size() ||
+  const std::optional<RefitState>& refit = resumption_.from->refit;
+  if (state.x.size() != prior.reference.size() || (refit && refit->x.size() != state.x.size()) ||
       (judgement.confidence.size() > 0 && judgement.confidence.size() != count) ||
       (judgement.error_parts && data.least_errors.values.size() == 0) ||
       std::ranges::any_of(judgement.unchecked, is_no_reading) ||
       std::ranges::any_of(judgement.stand_ins, is_no_reading, &StandIn::reading)) {
     throw InputError("the checkpoint is of other data or another mesh");
   }
-  remarks.note(std::format("Resumed after iteration {}.", state.iterations));
+  remarks.note(
+      std::format("Resumed after iteration {}.", refit ? refit->iterations : state.iterations));
   attempt.history = resumption_.from->history;
   attempt.cost = resumption_.from->cost;
   return {state};
 }
 
 void Fitter::improve(Fit& fit, const InversionMethod& method, const Readings& readings,
-                     const FitObserver& observer) {
+                     const FitObserver& observer, const RefitContinuation& continuation) {
   // The refit knows no l1 norm. For the default, the body must be open ground.
   const bool is_wanted = (prior.kind == PriorKind::evidence ||
                           (prior.kind == PriorKind::automatic && parts.site &&
@@ -192,7 +194,7 @@ void Fitter::improve(Fit& fit, const InversionMethod& method, const Readings& re
   }
   smooth_model = fit.x;
   FinalModel last = improved(problem_of(readings), *method.misfit, std::move(fit), prior.kind,
-                             options.method.stopping, observer, remarks);
+                             options.method.stopping, observer, remarks, continuation);
   fit = std::move(last.fit);
   latitude = std::move(last.latitude);
 }
@@ -203,10 +205,16 @@ Fit Fitter::run(const InversionMethod& method, const Readings& readings, const P
   const Tally earlier = attempt.cost;
   const Tally start = forward.cost();
   const auto cost = [&] { return earlier + (forward.cost() - start); };
+  std::optional<DescentState> smooth = continuation.from;
+  RefitContinuation of_refit{smooth ? resumption_.from.value().refit : std::nullopt};
   if (!result.is_series && !result.is_comparison && resumption_.keep &&
       forward.ranks().rank() == 0) {
     continuation.keep = [&](const DescentState& state) {
-      resumption_.keep({state, cost(), attempt.history});
+      smooth = state;
+      resumption_.keep({smooth, cost(), attempt.history});
+    };
+    of_refit.keep = [&](const RefitState& state) {
+      resumption_.keep({smooth, cost(), attempt.history, {}, state});
     };
   }
   const auto observer = [&](FitIteration iteration) {
@@ -221,7 +229,7 @@ Fit Fitter::run(const InversionMethod& method, const Readings& readings, const P
     return context_.control();
   };
   Fit fit = method.run(smoothness, observer, continuation);
-  improve(fit, method, readings, observer);
+  improve(fit, method, readings, observer, of_refit);
   attempt.outcome = fit.outcome;
   attempt.chi2 = fit.misfit->chi2();
   attempt.iterations = fit.iterations;

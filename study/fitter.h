@@ -72,7 +72,7 @@ class Fitter {
           Continuation continuation, Attempt& attempt);
   /// Replaces a smooth fit by a sharper one, if the options ask for that.
   void improve(Fit& fit, const InversionMethod& method, const Readings& readings,
-               const FitObserver& observer);
+               const FitObserver& observer, const RefitContinuation& continuation);
   Continuation resume(Attempt& attempt, const Readings& readings);
 
   const Context& context_;

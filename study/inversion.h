@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ohmlens/inverse/appraisal/appraisal.h"
+#include "ohmlens/inverse/imaging/refit.h"
 #include "ohmlens/inverse/methods/few_layers.h"
 #include "ohmlens/inverse/methods/polarization_fit.h"
 #include "ohmlens/study/history.h"
@@ -90,6 +91,7 @@ struct Checkpoint {
   Tally cost;
   std::vector<HistoryRow> history;
   std::vector<FinishedFit> steps;
+  std::optional<RefitState> refit;  // of the smooth model that `state` ends with
 };
 
 /// Lets an inversion go on where another of the same problem and options was stopped.

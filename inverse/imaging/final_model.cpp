@@ -60,7 +60,7 @@ Latitude latitude_of(const InverseProblem& problem, const Fit& fit) {
 
 FinalModel improved(const InverseProblem& problem, const Misfit& misfit, Fit smooth,
                     PriorKind wanted, const FitStopping& stopping, const FitObserver& observer,
-                    Remarks& remarks) {
+                    Remarks& remarks, const RefitContinuation& continuation) {
   const bool is_a_change = problem.prior.earlier_change.size() > 0;
   const std::expected<Correction, std::string> correction =
       wanted == PriorKind::automatic && !is_a_change ? Correction::of(problem, smooth)
@@ -71,7 +71,7 @@ FinalModel improved(const InverseProblem& problem, const Misfit& misfit, Fit smo
   for (int pass = 0; pass < n_sharpenings; ++pass) {
     mixture.sharpen();
   }
-  Refit refit(misfit, std::move(smooth), stopping, observer);
+  Refit refit(misfit, std::move(smooth), stopping, observer, continuation);
 
   if (correction) {
     std::optional<Fit> fit = refit.near(correction->belief());

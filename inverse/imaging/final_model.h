@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ohmlens/base/remarks.h"
+#include "ohmlens/inverse/imaging/refit.h"
 #include "ohmlens/inverse/inverse_problem.h"
 #include "ohmlens/inverse/methods/fit.h"
 
@@ -23,7 +24,7 @@ struct FinalModel {
 /// `wanted` is evidence, or automatic for open ground in 2D or 3D.
 FinalModel improved(const InverseProblem& problem, const Misfit& misfit, Fit smooth,
                     PriorKind wanted, const FitStopping& stopping, const FitObserver& observer,
-                    Remarks& remarks);
+                    Remarks& remarks, const RefitContinuation& continuation = {});
 
 /// For a fit with any prior. The band is that of the prior without training, and holds the fit.
 Latitude latitude_of(const InverseProblem& problem, const Fit& fit);

@@ -20,10 +20,11 @@ constexpr double proportional = 3;  // below it, chi2 and the misfit keep their 
 }  // namespace
 
 Refit::Refit(const Misfit& misfit, Fit smooth, const FitStopping& stopping,
-             const FitObserver& observer)
+             const FitObserver& observer, const RefitContinuation& continuation)
     : misfit_(misfit),
       stopping_(stopping),
       observer_(observer),
+      continuation_(continuation),
       smooth_(std::move(smooth)),
       weighing_(weighing_of(smooth_, misfit)),
       chi2_(smooth_.misfit->chi2()),
@@ -46,18 +47,33 @@ std::optional<Fit> Refit::near(const Belief& belief) {
   }
   const double accepted = std::min(as_well * chi2_, std::max(chi2_, stopping_.accepted_chi2()));
   smooth_.misfit.reset();
+  const int number = n_beliefs_++;
+  const std::optional<RefitState>& from = continuation_.from;
+  if (from && number < from->belief) {
+    return std::nullopt;
+  }
+  const int resumed_step = from && number == from->belief ? from->n_steps : -1;
+  const RefitState start = resumed_step >= 0
+                               ? from.value()
+                               : RefitState{number, 0, smooth_.iterations, belief.first_guess};
+  smooth_.iterations = start.iterations;
   Fit fit = smooth_;
-  fit.x = belief.first_guess;
+  fit.x = start.x;
   fit.misfit = misfit_.evaluate(fit.x, weighing_);
   FitIteration iteration;
-  for (int n_steps = 0; fit.misfit; ++n_steps) {
-    report(fit, iteration);
+  for (int n_steps = start.n_steps; fit.misfit; ++n_steps) {
+    if (n_steps != resumed_step) {
+      report(fit, iteration);
+      if (continuation_.keep) {
+        continuation_.keep({number, n_steps, smooth_.iterations, fit.x});
+      }
+    }
     const double chi2 = fit.misfit->chi2();
     if (chi2 <= accepted) {
       fit.iterations = smooth_.iterations;
       return fit;
     }
-    if (n_steps == max_refit_steps || !may_go_on()) {
+    if (n_steps >= max_refit_steps || !may_go_on()) {
       break;
     }
     const double value = fit.misfit->value();

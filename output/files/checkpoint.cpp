@@ -175,6 +175,11 @@ std::optional<Checkpoint> checkpoint_in(const std::filesystem::path& path, const
                             : std::optional(state_in(json.at("state"), version)),
                         {json.at("pde_solves"), json.at("factorizations")},
                         parse_history(path, json.at("history"))};
+  if (json.contains("refit")) {
+    const nlohmann::json& refit = json["refit"];
+    checkpoint.refit = {refit.at("belief"), refit.at("steps"), refit.at("iterations"),
+                        vector_in(refit.at("x"))};
+  }
   // A line without its end was cut off.
   for (std::string line; std::getline(lines, line).good();) {
     checkpoint.steps.push_back(step_in(nlohmann::json::parse(line), path));
@@ -266,14 +271,19 @@ std::optional<CheckpointFile::Found> CheckpointFile::load() const {
 }
 
 void CheckpointFile::keep(const Checkpoint& checkpoint) const {
-  const nlohmann::json json{
-      {"format_version", format_version},
-      {"fingerprint", fingerprint_.of_fit},
-      {"fingerprint_of_all", fingerprint_.of_all},
-      {"state", checkpoint.state ? json_of(*checkpoint.state) : nlohmann::json()},
-      {"pde_solves", checkpoint.cost.solves},
-      {"factorizations", checkpoint.cost.factorizations},
-      {"history", checkpoint.state ? history_csv(checkpoint.history) : ""}};
+  nlohmann::json json{{"format_version", format_version},
+                      {"fingerprint", fingerprint_.of_fit},
+                      {"fingerprint_of_all", fingerprint_.of_all},
+                      {"state", checkpoint.state ? json_of(*checkpoint.state) : nlohmann::json()},
+                      {"pde_solves", checkpoint.cost.solves},
+                      {"factorizations", checkpoint.cost.factorizations},
+                      {"history", checkpoint.state ? history_csv(checkpoint.history) : ""}};
+  if (const std::optional<RefitState>& refit = checkpoint.refit) {
+    json["refit"] = {{"belief", refit->belief},
+                     {"steps", refit->n_steps},
+                     {"iterations", refit->iterations},
+                     {"x", list_of(refit->x)}};
+  }
   const std::string name = own_path().filename();
   Files files{{name, json.dump() + '\n'}};
   std::ranges::for_each(checkpoint.steps,

@@ -2,10 +2,11 @@
 
 #include "ohmlens/inverse/imaging/conditioned_field.h"
 #include "ohmlens/inverse/imaging/image_grid.h"
+#include "ohmlens/inverse/imaging/linear_readings.h"
 #include "ohmlens/inverse/imaging/network.h"
 #include "ohmlens/inverse/prior/smoothness.h"
 #include "ohmlens/meshes/site_domain.h"
-#include "support.h"
+#include "small_square.h"
 
 namespace ohmlens {
 namespace {
@@ -50,6 +51,46 @@ TEST(ConditionedField, IsThePosteriorOfItsPrecision) {
   EXPECT_LT((precision * given.mean() - Vector{{0, 8, 0, -4, 0}}).norm(), 1e-9);
   EXPECT_LT((precision * moved - pull).norm(), 1e-9);
   EXPECT_LT((field.times(given.with_their_pull(pull)) - given.mean() - moved).norm(), 1e-9);
+}
+
+struct Evidence : SmallSquare {
+  Evidence() { data = with_uniform_noise(simulate(model, protocol, Vector::Ones(64)), 1e-4, 1); }
+
+  const Vector is_first_half =
+      Vector::LinSpaced(64, 0, 2).array().floor().cwiseEqual(0).cast<double>();
+  const std::array<Covariance, 2> halves{is_first_half * white_noise(64),
+                                         Vector(1 - is_first_half.array()) * white_noise(64)};
+};
+
+TEST_F(Evidence, FindsTheVariancesThatAFieldWasDrawnWith) {
+  const auto at_truth = misfit({}).evaluate(Vector::Zero(64), {});
+  constexpr int n_draws = 40;
+  Vector mean = Vector::Zero(2);
+  for (int draw = 0; draw < n_draws; ++draw) {
+    const Vector field = (3 * halves[0] + halves[1]).colour(normal_vector(128, random));
+    const LinearReadings readings(*at_truth, field, halves[0], 1000);
+    mean += readings.likeliest_factors(
+                std::array{readings.spread_by(halves[0]), readings.spread_by(halves[1])}) /
+            n_draws;
+  }
+  EXPECT_NEAR(mean[0], 9, 1.5);
+  EXPECT_NEAR(mean[1], 1, 0.2);
+}
+
+TEST_F(Evidence, DrawsErrorsOfThePosteriorsVariance) {
+  const auto at_truth = misfit({}).evaluate(Vector::Zero(64), {});
+  const Covariance field = 0.01 * white_noise(64);
+  const LinearReadings readings(*at_truth, Vector::Zero(64), field, 1000);
+  const Matrix jacobian = at_truth->jacobian_times_columns(Matrix::Identity(64, 64));
+  const Matrix precision =
+      jacobian.transpose() * jacobian / readings.weight() + 1e4 * Matrix::Identity(64, 64);
+  const Vector exact = precision.llt().solve(Matrix::Identity(64, 64)).diagonal();
+  const Vector drawn = readings.errors_under(field, readings.spread_by(field), 4000, random)
+                           .cwiseAbs2()
+                           .rowwise()
+                           .mean();
+  EXPECT_LT((drawn.cwiseQuotient(exact).array() - 1).abs().maxCoeff(), 0.1);
+  EXPECT_LT(exact.minCoeff(), 0.5e-4);  // the readings do narrow it
 }
 
 struct GridOfAHill : testing::Test {

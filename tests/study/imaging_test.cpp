@@ -142,5 +142,23 @@ TEST_F(Imaged, ARunThatIsStoppedInTheRefitResumesToTheSameModel) {
             with(PriorKind::automatic).model.conductivity);
 }
 
+TEST_F(Imaged, EachStepOfTheRefitIsKeptAndNotRepeated) {
+  lay_out(two_layers);
+  std::vector<Checkpoint> kept;
+  const Inversion whole = with(PriorKind::automatic, {},
+                               {.keep = [&](const Checkpoint& each) { kept.push_back(each); }});
+  std::erase_if(kept, [](const Checkpoint& each) { return !each.refit; });
+  ASSERT_GE(kept.size(), 2U);
+  for (const Checkpoint& checkpoint : kept) {
+    int n_steps = 0;
+    const Inversion resumed =
+        with(PriorKind::automatic, {.observer = [&](const Attempt&) { ++n_steps; }}, {checkpoint});
+    EXPECT_EQ(checkpoint.refit.value().iterations + n_steps, whole.iterations);
+    EXPECT_EQ(resumed.attempts[0].history.size(), whole.attempts[0].history.size());
+    EXPECT_EQ(resumed.model.conductivity, whole.model.conductivity);
+    EXPECT_EQ(resumed.model.fields, whole.model.fields);
+  }
+}
+
 }  // namespace
 }  // namespace ohmlens
