@@ -14,6 +14,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 option(OHMLENS_TESTS "Build the tests" ON)
 option(OHMLENS_OPTIMIZERS_ONLY "Build only the optimizers and the learning objectives" OFF)
+option(OHMLENS_PYTHON "Build the Python package" ${SKBUILD})
 
 # Strict ISO mode would otherwise forbid fused multiply-adds in the AVX2 kernels, and
 # position-independent code would keep our functions from being inlined.
@@ -22,6 +23,10 @@ set(options -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${options}>")
 # Each library that is loaded for nothing adds to the start-up time.
 add_link_options(LINKER:--as-needed)
+# Python may have loaded an older C++ library, which must not mix with ours.
+if(SKBUILD)
+  add_link_options(-static-libstdc++ LINKER:--exclude-libs,libstdc++.a)
+endif()
 # Or CMake would pad the run paths with empty entries, which mean the current folder.
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
@@ -43,6 +48,9 @@ foreach(layer survey meshes forward inverse study output app)
   add_subdirectory(${layer})
 endforeach()
 add_subdirectory(packaging)
+if(OHMLENS_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(OHMLENS_TESTS)
   set(CMAKE_INSTALL_RPATH ${plug_in_folder})

@@ -1,7 +1,7 @@
 # Libraries of headers, and those behind plug-ins. A program that links ohmlens needs none of them.
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
-pkg_check_modules(drawing REQUIRED IMPORTED_TARGET GLOBAL cairo-ft fontconfig libpng)
+pkg_check_modules(drawing REQUIRED IMPORTED_TARGET GLOBAL cairo-ft freetype2 libpng)
 find_file(OHMLENS_FONT DejaVuSans.ttf PATHS /usr/share/fonts/truetype/dejavu REQUIRED)
 pkg_check_modules(matio REQUIRED IMPORTED_TARGET GLOBAL matio)
 pkg_check_modules(workbooks REQUIRED IMPORTED_TARGET GLOBAL freexl libzip pugixml)

@@ -61,7 +61,50 @@ StoredResult result_in(const std::filesystem::path& folder, const std::string& t
   return result;
 }
 
+/// None unless the cells stand upright.
+std::optional<Site> plane_of(const Mesh& mesh, const std::vector<Position>& electrodes) {
+  const auto [low, high] = mesh.bounds();
+  if (mesh.dimension != 2 || low.z() == high.z()) {
+    return std::nullopt;
+  }
+  const Position first = electrodes.empty() ? mesh.vertices[0] : electrodes[0];
+  const auto on_map = [&](const Position& point) -> Position {
+    return (point - first).cwiseProduct(Position(1, 1, 0));
+  };
+  const Position farthest =
+      std::ranges::max(mesh.vertices, {}, [&](const Position& at) { return on_map(at).norm(); });
+  const Position along = low.y() == high.y() ? Position::UnitX() : on_map(farthest).normalized();
+  Site site{.shape = Shape::profile, .origin = {first.x(), first.y(), 0}};
+  site.axes << along, Position::UnitZ(), along.cross(Position::UnitZ());
+  site.spread = first_numbers(electrodes.size());
+  for (const Position& electrode : electrodes) {
+    site.electrodes.push_back(site.from_user(electrode));
+  }
+  return site;
+}
+
 }  // namespace
+
+Model model_of(const StoredResult& stored) {
+  const Grid& grid = stored.model;
+  Model model{
+      .mesh = grid.mesh,
+      .conductivity = grid.values("conductivity"),
+      .coverage = grid.values("coverage"),
+      .electrodes = stored.electrodes.mesh.vertices,
+      .site = plane_of(grid.mesh, stored.electrodes.mesh.vertices),
+      .fields = {grid.data.begin(), grid.data.end()},
+      .coverage_threshold = nlohmann::json::parse(stored.summary).value("coverage_threshold", 0.0)};
+  for (const char* name : {"resistivity", "conductivity", "coverage"}) {
+    model.fields.erase(name);
+  }
+  if (model.site) {
+    for (Position& vertex : model.mesh.vertices) {
+      vertex = model.site->from_user(vertex).cwiseProduct(Position(1, 1, 0));
+    }
+  }
+  return model;
+}
 
 StoredResult load_result(const std::filesystem::path& folder) {
   const std::filesystem::path summary = folder / "summary.json";

@@ -4,6 +4,7 @@
 
 #include "ohmlens/output/files/vtu.h"
 #include "ohmlens/study/history.h"
+#include "ohmlens/study/model.h"
 
 namespace ohmlens {
 
@@ -27,5 +28,9 @@ struct StoredResult {
 
 /// Opens the results of every release. Throws an InputError if the folder holds no whole one.
 StoredResult load_result(const std::filesystem::path& folder);
+
+/// A profile gets the upright plane through its electrodes back; other models keep the user's
+/// coordinates.
+Model model_of(const StoredResult& stored);
 
 }  // namespace ohmlens

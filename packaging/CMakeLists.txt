@@ -50,8 +50,8 @@ set(CPACK_COMPONENT_LIBRARIES_DEPENDS program)
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_NAME ohmlens)
 set(CPACK_DEBIAN_PROGRAM_DESCRIPTION
     "Recovers the conductivity of the ground, a tank or a body from electrode measurements.")
-# The pictures need a font, and PETSc's solvers start MPI even on one rank.
-set(CPACK_DEBIAN_PROGRAM_PACKAGE_DEPENDS "fonts-dejavu-core, openmpi-bin")
+# PETSc's solvers start MPI even on one rank.
+set(CPACK_DEBIAN_PROGRAM_PACKAGE_DEPENDS "openmpi-bin")
 set(CPACK_DEBIAN_PROGRAM_PACKAGE_SUGGESTS paraview)
 set(CPACK_DEBIAN_LIBRARIES_PACKAGE_NAME libohmlens-dev)
 set(CPACK_DEBIAN_LIBRARIES_PACKAGE_SECTION libdevel)

@@ -4,6 +4,7 @@
 #include <format>
 
 #include "ohmlens/base/input_error.h"
+#include "ohmlens/forward/sensitivity/dense_jacobian.h"
 #include "ohmlens/forward/simulate.h"
 #include "ohmlens/study/problem_parts.h"
 
@@ -55,12 +56,14 @@ void require_conductivities(const Vector& conductivity, const ParameterLayout& l
 }  // namespace
 
 Linearized::Linearized(const ForwardModel& forward, Protocol protocol, const Vector& conductivity)
-    : forward_(forward.counted_apart()),
+    : system_(std::make_shared<System>(forward.counted_apart(), conductivity)),
       protocol_(std::make_unique<Protocol>(std::move(protocol))),
-      response_(reciprocal_response(System(forward_, conductivity), *protocol_)) {}
+      response_(forward.layers() != nullptr || forward.on_device() != nullptr
+                    ? reciprocal_response(*system_, *protocol_)
+                    : stored_field_response(system_, *protocol_)) {}
 
 Vector Linearized::times(const Vector& change) {
-  require_length(change.size(), forward_.n_parameters(), "the change", "parameter");
+  require_length(change.size(), system_->conductivity().size(), "the change", "parameter");
   return response_->jacobian_times(change);
 }
 
@@ -69,10 +72,7 @@ Vector Linearized::transpose_times(const Vector& weights) {
   return response_->transpose_times(weights);
 }
 
-Matrix Linearized::jacobian() {
-  const Index count = readings().size();
-  return response_->transpose_times_columns(Matrix::Identity(count, count)).transpose();
-}
+Matrix Linearized::jacobian() const { return dense_jacobian(*system_, *protocol_); }
 
 Problem::Problem(Parts parts) : parts_(std::make_shared<Parts>(std::move(parts))) {}
 

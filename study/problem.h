@@ -8,7 +8,8 @@
 
 namespace ohmlens {
 
-/// A problem's readings over one model, with their derivatives by its conductivities.
+/// A problem's readings over one model, with their derivatives by its conductivities. The
+/// products come from the electrodes' fields, without forming the Jacobian.
 class Linearized {
  public:
   Linearized(const ForwardModel& forward, Protocol protocol, const Vector& conductivity);
@@ -17,10 +18,10 @@ class Linearized {
   Vector times(const Vector& change);
   Vector transpose_times(const Vector& weights);
   /// Readings x parameters.
-  Matrix jacobian();
+  Matrix jacobian() const;
 
  private:
-  ForwardModel forward_;
+  std::shared_ptr<const System> system_;
   std::unique_ptr<const Protocol> protocol_;
   std::unique_ptr<Response> response_;
 };

@@ -51,4 +51,14 @@ if(OHMLENS_FUZZ)
   target_link_options(fuzz_readers PRIVATE -fsanitize=fuzzer)
 endif()
 
+if(OHMLENS_PYTHON)
+  file(GLOB python_tests CONFIGURE_DEPENDS python/test_*.py)
+  foreach(file ${python_tests})
+    cmake_path(GET file STEM name)
+    add_test(NAME Python.${name} COMMAND ${Python_EXECUTABLE} -m pytest -q -rs ${file})
+    set_tests_properties(Python.${name} PROPERTIES ENVIRONMENT
+      "PYTHONPATH=${PROJECT_BINARY_DIR}/python;OHMLENS_PROGRAM=$<TARGET_FILE:ohmlens>")
+  endforeach()
+endif()
+
 add_subdirectory(installed)

@@ -154,6 +154,7 @@ void write_result(Settings settings, const std::filesystem::path& source) {
   if (settings.directory.empty()) {
     settings.directory = default_folder(source);
   }
+  std::signal(SIGPIPE, SIG_IGN);  // a closed log must not end the run
   constexpr std::array commands{invert_command, simulate_command, fit_command};
   commands.at(std::to_underlying(settings.command))(settings);
 }

@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include "ohmlens/survey/io/formats/writers.h"
+
 namespace ohmlens {
 
 struct Settings;
@@ -10,8 +12,18 @@ void invert_command(const Settings& settings);
 void simulate_command(const Settings& settings);
 void fit_command(const Settings& settings);
 void info_command(const Settings& settings, bool as_json);
-/// An empty `format` follows from the name of the output.
-void convert_command(const Settings& settings, const std::string& output, std::string format);
+/// An empty `wanted` format follows from the name of the output.
+void convert_command(const Settings& settings, const std::string& output,
+                     const std::string& wanted);
+
+/// Its notes and losses begin with the survey's own notes and warnings.
+struct Conversion {
+  WrittenSurvey written;
+  std::string format;
+};
+
+/// The same without printing.
+Conversion convert(const Settings& settings, const std::string& output, std::string format);
 
 /// The whole program. Returns the exit status: 0 for a result, 2 for bad input, 1 otherwise.
 int run_command_line(int argc, const char* const* argv);

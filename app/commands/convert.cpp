@@ -1,5 +1,4 @@
 #include <print>
-#include <ranges>
 
 #include "ohmlens/app/commands/commands.h"
 #include "ohmlens/app/input/input.h"
@@ -32,7 +31,7 @@ void refuse_to_replace(const fs::path& file, const Settings& settings) {
 
 }  // namespace
 
-void convert_command(const Settings& settings, const std::string& output, std::string format) {
+Conversion convert(const Settings& settings, const std::string& output, std::string format) {
   const std::array suffixes{electrodes_suffix, topography_suffix, ""};
   for (const char* suffix : suffixes) {
     refuse_to_replace(output + suffix, settings);
@@ -52,7 +51,7 @@ void convert_command(const Settings& settings, const std::string& output, std::s
     survey.warnings.emplace_back("The readings have no values; `ohmlens info` shows the columns.");
   }
   format = format.empty() ? format_for(output, survey) : format;
-  const WrittenSurvey written = write_survey(survey, format);
+  WrittenSurvey written = write_survey(survey, format);
   Files files;
   std::vector<std::string> names;
   for (const char* suffix : suffixes) {
@@ -63,15 +62,21 @@ void convert_command(const Settings& settings, const std::string& output, std::s
   }
   replace_files(fs::absolute(output).parent_path(), files, names, names.back());
 
-  for (const auto* warnings : {&std::as_const(survey).warnings, &written.losses}) {
-    for (const std::string& warning : *warnings) {
-      std::print(stderr, "Warning: {}\n", warning);
-    }
+  written.losses.insert_range(written.losses.begin(), survey.warnings);
+  written.notes.insert_range(written.notes.begin(), survey.notes);
+  return {std::move(written), format};
+}
+
+void convert_command(const Settings& settings, const std::string& output,
+                     const std::string& wanted) {
+  const auto [written, format] = convert(settings, output, wanted);
+  for (const std::string& warning : written.losses) {
+    std::print(stderr, "Warning: {}\n", warning);
   }
   if (settings.quiet) {
     return;
   }
-  for (const std::string& note : std::array{survey.notes, written.notes} | std::views::join) {
+  for (const std::string& note : written.notes) {
     std::print(stderr, "{}\n", note);
   }
   std::print("Wrote {} in the {} format.\n", output, format);

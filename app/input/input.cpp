@@ -1,6 +1,7 @@
 #include "ohmlens/app/input/input.h"
 
 #include <format>
+#include <ranges>
 
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/meshes/tank_domain.h"
@@ -14,7 +15,8 @@ namespace ohmlens {
 namespace {
 
 bool has_patterns(const Settings& settings) {
-  return settings.patterns.currents.name != "auto" || !settings.patterns.currents.file.empty();
+  const PatternSource& currents = settings.patterns.currents;
+  return currents.name != "auto" || !currents.file.empty() || currents.given.size() > 0;
 }
 
 int stated_electrodes(const Settings& settings, const ProblemOptions& options) {
@@ -25,6 +27,13 @@ int stated_electrodes(const Settings& settings, const ProblemOptions& options) {
       named_patterns(settings.patterns.currents.name, max_tank_electrodes).has_value();
   return options.mesh.file && are_named ? tagged_domain(options.mesh).contacts.size()
                                         : static_cast<int>(options.tank.centres.size());
+}
+
+RecordingOptions patterns_of(const Settings& settings, const ProblemOptions& options) {
+  RecordingOptions patterns = settings.patterns;
+  patterns.n_electrodes = stated_electrodes(settings, options);
+  patterns.n_rings = std::max(1, static_cast<int>(options.tank.rings.size()));
+  return patterns;
 }
 
 void add_prior_tables(PriorOptions& prior, const ModelFiles& files) {
@@ -50,12 +59,24 @@ Problem tank_problem(const Settings& settings, const ProblemOptions& options,
   for (const std::string& file : settings.data.files) {
     parts.push_back(recording_in(file, patterns.voltages, settings, options));
   }
+  const GivenData& given = settings.given;
+  if (given.voltages) {
+    parts.push_back(recording_of(*given.voltages, patterns_of(settings, options)));
+  }
+  for (const std::shared_ptr<const Survey>& survey :
+       given.surveys | std::views::drop(given.starts_with_reference ? 1 : 0)) {
+    parts.push_back(recording_of(*survey));
+  }
   Recording recording = parts.empty() ? recording_in("", "", settings, options)
                                       : joined_frames(std::move(parts), remarks);
   const std::string& file = settings.data.reference;
   const bool is_named = patterns.reference_voltages != "auto";
   std::optional<Recording> reference;
-  if (!file.empty() || (is_named && !recording.file.empty())) {
+  if (given.reference_voltages) {
+    reference = recording_of(*given.reference_voltages, patterns_of(settings, options));
+  } else if (given.starts_with_reference) {
+    reference = recording_of(*given.surveys.at(0));
+  } else if (!file.empty() || (is_named && !recording.file.empty())) {
     reference =
         recording_in(file.empty() ? recording.file : file,
                      is_named ? patterns.reference_voltages : patterns.voltages, settings, options);
@@ -68,7 +89,8 @@ Problem tank_problem(const Settings& settings, const ProblemOptions& options,
 bool is_tank(const Settings& settings) {
   const TankOptions& tank = settings.problem.tank;
   return has_patterns(settings) || tank.radius > 0 || tank.electrode_width > 0 ||
-         !settings.model_files.outline.empty() || is_mat_file(settings.data.first());
+         !settings.model_files.outline.empty() || settings.given.voltages ||
+         is_mat_file(settings.data.first());
 }
 
 ProblemOptions with_geometry_files(const Settings& settings) {
@@ -98,11 +120,18 @@ Survey survey_of(const Settings& settings, const std::string& reference) {
     source.files.insert(source.files.begin(), reference);
     source.are_time_steps = true;
   }
+  for (const std::shared_ptr<const Survey>& survey : settings.given.surveys) {
+    source.given.push_back(*survey);
+    if (survey->file.empty() && settings.given.surveys.size() > 1) {
+      source.given.back().file = std::format("survey {}", source.given.size() - 1);
+    }
+  }
+  source.are_time_steps = source.are_time_steps || settings.given.starts_with_reference;
   if (settings.plan.array) {
-    if (!data.files.empty()) {
+    if (!data.files.empty() || !source.given.empty()) {
       throw InputError("Plan/Array makes a survey, so it takes no data file");
     }
-    source.planned = planned_survey(settings.plan);
+    source.given.push_back(planned_survey(settings.plan));
   }
   return load_survey(source);
 }
@@ -110,10 +139,11 @@ Survey survey_of(const Settings& settings, const std::string& reference) {
 Survey announced_survey(const Settings& settings, const Remarks& remarks,
                         const std::string& reference) {
   Survey survey = survey_of(settings, reference);
-  remarks.say(
-      std::format("{}: {} format, {} electrodes, {} readings{}.", survey.file, survey.format,
-                  survey.electrodes.size(), survey.readings.size(),
-                  survey.parts.empty() ? "" : std::format(" in {} files", survey.parts.size())));
+  remarks.say(std::format(
+      "{}{} electrodes, {} readings{}.",
+      survey.file.empty() ? "" : std::format("{}: {} format, ", survey.file, survey.format),
+      survey.electrodes.size(), survey.readings.size(),
+      survey.parts.empty() ? "" : std::format(" in {} files", survey.parts.size())));
   return survey;
 }
 
@@ -128,16 +158,14 @@ Recording recording_in(const std::string& file, const std::string& variable,
                                    error.what()));
     }
   }
-  RecordingOptions patterns = settings.patterns;
+  RecordingOptions patterns = patterns_of(settings, options);
   patterns.voltages = variable;
-  patterns.n_electrodes = stated_electrodes(settings, options);
-  patterns.n_rings = std::max(1, static_cast<int>(options.tank.rings.size()));
   return load_recording(file, patterns);
 }
 
 Problem problem_of(const Settings& settings, const Context& context, Remarks& remarks) {
   if (settings.problem.reference_case.name) {
-    if (!settings.data.files.empty()) {
+    if (!settings.data.files.empty() || !settings.given.surveys.empty()) {
       throw InputError("a reference case needs Model/Conductivity, and takes no data file");
     }
     return Problem::of_reference_case(settings.problem, context);
@@ -147,7 +175,7 @@ Problem problem_of(const Settings& settings, const Context& context, Remarks& re
   if (is_tank(settings)) {
     return tank_problem(settings, options, context, remarks);
   }
-  return (settings.data.reference.empty() ? Problem::of_ground : Problem::of_time_steps)(
+  return (settings.has_reference() ? Problem::of_time_steps : Problem::of_ground)(
       announced_survey(settings, remarks, settings.data.reference), options, context);
 }
 

@@ -93,7 +93,7 @@ Kind kind_of(const std::string& command, const Settings& settings) {
   if (command == "info" || command == "convert") {
     return command == "convert" ? convert_survey : has_tank ? info_tank : info_survey;
   }
-  const bool has_steps = !settings.data.reference.empty() || settings.problem.model.time_steps > 0;
+  const bool has_steps = settings.has_reference() || settings.problem.model.time_steps > 0;
   return settings.command == Command::fit        ? fit_data
          : settings.problem.reference_case.name  ? invert_case
          : settings.command == Command::simulate ? (has_tank ? simulate_tank : simulate_survey)

@@ -10,11 +10,20 @@ namespace ohmlens {
 
 enum class Command { invert, simulate, fit };
 
+/// Readings in memory, in place of Data/File and Data/Reference.
+struct GivenData {
+  std::vector<std::shared_ptr<const Survey>> surveys;
+  bool starts_with_reference = false;
+  std::shared_ptr<const Matrix> voltages;  // of a tank
+  std::shared_ptr<const Matrix> reference_voltages;
+};
+
 /// The options of all parts, as a parameter file holds them.
 struct Settings {
   Command command = Command::invert;
   Context context;
   DataFiles data;
+  GivenData given;
   ReadOptions reading;
   Plan plan;
   RecordingOptions patterns;
@@ -27,6 +36,8 @@ struct Settings {
   bool resumes = false;
   bool quiet = false;
   std::vector<std::pair<Level, std::string>> remarks;  // on the settings themselves
+
+  bool has_reference() const { return !data.reference.empty() || given.starts_with_reference; }
 
   /// The list points into the settings. Paths that it is given are relative to `folder`.
   OptionList list(const std::filesystem::path& folder = {});

@@ -1,7 +1,6 @@
 #include "ohmlens/app/run/run.h"
 
 #include <cmath>
-#include <csignal>
 #include <cstdio>
 #include <ranges>
 #include <set>
@@ -39,10 +38,11 @@ std::array<std::future<void>, 2> load_writers() {
   return {start_loading(CairoPlugIn::name), start_loading(VtkPlugIn::name)};
 }
 
-Run::Run(Settings settings)
-    : settings_(std::move(settings)), remarks_(std::bind_front(&Run::print, this)) {
-  std::signal(SIGPIPE, SIG_IGN);
-  if (settings_.context.ranks.rank() == 0) {
+Run::Run(Settings settings, Log log)
+    : settings_(std::move(settings)),
+      log_(std::move(log)),
+      remarks_(std::bind_front(&Run::print, this)) {
+  if (settings_.context.ranks.rank() == 0 && !settings_.directory.empty()) {
     const std::vector files(
         std::from_range,
         input_paths(settings_) | std::views::transform([](auto* path) { return *path; }));
@@ -52,8 +52,8 @@ Run::Run(Settings settings)
                          described_inputs, files, settings_.directory);
   }
   settings_.context.ranks.any(true);  // no rank looks into the folder before it is in order
-  for (const Log log = remarks_.as_log(); const auto& [level, line] : settings_.remarks) {
-    log(level, line);
+  for (const Log remark = remarks_.as_log(); const auto& [level, line] : settings_.remarks) {
+    remark(level, line);
   }
 }
 
@@ -64,7 +64,12 @@ Context Run::context() {
 }
 
 void Run::print(Level level, const std::string& line) const {
-  if (folder_ && (level == Level::warning || !settings_.quiet)) {
+  if (settings_.context.ranks.rank() > 0 || (level != Level::warning && settings_.quiet)) {
+    return;
+  }
+  if (log_) {
+    log_(level, line);
+  } else {
     print_if_possible(stderr, level == Level::warning ? "Warning: " + line : line);
   }
 }
@@ -91,9 +96,12 @@ void Run::sign_off(const std::string& report, const Outcome& outcome) const {
   if (outcome.status != Status::converged) {
     print(Level::warning, "The target was not reached: " + outcome.reason + ".");
   }
-  if (folder_ && !settings_.quiet) {
-    print_if_possible(stdout, std::format("{} in {:.2f} s. Results are in {}", report, seconds(),
-                                          settings_.directory));
+  const std::string text = std::format("{} in {:.2f} s.{}", report, seconds(),
+                                       folder_ ? " Results are in " + settings_.directory : "");
+  if (log_) {
+    print(Level::progress, text);
+  } else if (folder_ && !settings_.quiet) {
+    print_if_possible(stdout, text);
   }
 }
 

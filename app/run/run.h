@@ -16,29 +16,39 @@ inline std::string describe(const Tally& cost) {
 /// Starts to load the libraries that write a model and its pictures.
 std::array<std::future<void>, 2> load_writers();
 
-/// One run of a command, from the check of its output folder to its result files.
+/// One run of a command, from the check of its output folder to its result files. Without a folder
+/// in the settings it writes nothing.
 class Run {
  public:
-  explicit Run(Settings settings);
+  /// Without a `log`, it prints.
+  explicit Run(Settings settings, Log log = {});
   Run(const Run&) = delete;
   Run& operator=(const Run&) = delete;
 
   double seconds() const { return clock_.seconds(); }
-  /// Prints on standard error, and keeps the notes for the summary.
+  const Settings& settings() const { return settings_; }
+  /// They go to the log, and the notes to the summary too.
   Remarks& remarks() { return remarks_; }
   /// Whose log is those remarks.
   Context context();
 
-  /// Writes the result with parameters.prm, and any `checkpoint` that goes with it. `report` is
-  /// then printed, with the time and the folder.
+  /// Gives the result its notes and its time, and writes it. `report` is then printed, with the
+  /// time and the folder.
   template <class AnyResult>
   void finish(AnyResult& result, const std::string& report, const Outcome& outcome = {},
               const std::function<std::string()>& checkpoint = nullptr) {
+    result.notes = remarks_.kept();
+    result.seconds = seconds();
+    write(result, checkpoint);
+    sign_off(report, outcome);
+  }
+  /// With parameters.prm, and any `checkpoint` that goes with it.
+  template <class AnyResult>
+  void write(const AnyResult& result,
+             const std::function<std::string()>& checkpoint = nullptr) const {
     if (!folder_) {
       return;
     }
-    result.notes = remarks_.kept();
-    result.seconds = seconds();
     OutputOptions options = output_options();
     if constexpr (std::derived_from<AnyResult, Result>) {
       add_inputs(options, result.survey->sources);
@@ -49,7 +59,6 @@ class Run {
         sink(checkpoint_file, checkpoint());
       }
     });
-    sign_off(report, outcome);
   }
   /// Prints the closing lines.
   void sign_off(const std::string& report, const Outcome& outcome = {}) const;
@@ -60,6 +69,7 @@ class Run {
   void add_inputs(OutputOptions& options, std::vector<std::string> files) const;
 
   Settings settings_;
+  Log log_;
   std::optional<ResultFolder> folder_;  // on the first rank
   std::shared_future<std::vector<InputFile>> inputs_;
   Remarks remarks_;

@@ -13,15 +13,26 @@ namespace {
 
 constexpr double font_size = 15;
 
-/// By its file, since a search by name reads all of the system's font settings first.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wpedantic"  // #embed is of C23 and C++26
+#pragma GCC diagnostic ignored "-Wc++26-extensions"
+// NOLINTBEGIN(modernize-avoid-c-arrays,clang-diagnostic-c23-extensions)
+constexpr FT_Byte font_file[] = {
+#embed OHMLENS_FONT
+};
+// NOLINTEND(modernize-avoid-c-arrays,clang-diagnostic-c23-extensions)
+#pragma GCC diagnostic pop
+
+/// It is part of the program, so a machine needs no fonts.
 cairo_font_face_t* font() {
   static cairo_font_face_t* const face = [] {
-    FcPattern* const pattern =
-        FcPatternBuild(nullptr, FC_FILE, FcTypeString, OHMLENS_FONT, FC_HINT_STYLE, FcTypeInteger,
-                       FC_HINT_SLIGHT, nullptr);
-    cairo_font_face_t* const made = cairo_ft_font_face_create_for_pattern(pattern);
-    FcPatternDestroy(pattern);
-    return made;
+    FT_Library library = nullptr;
+    FT_Face glyphs = nullptr;
+    if (FT_Init_FreeType(&library) != 0 ||
+        FT_New_Memory_Face(library, font_file, sizeof(font_file), 0, &glyphs) != 0) {
+      throw std::runtime_error("cannot read the font");
+    }
+    return cairo_ft_font_face_create_for_ft_face(glyphs, FT_LOAD_TARGET_LIGHT);
   }();
   return face;
 }

@@ -20,6 +20,7 @@ class ColourBar {
   ColourBar(std::vector<double> values, ColourScale scale, const std::string& label);
 
   Colour at(double value) const { return at_fraction(axis_.fraction(value)); }
+  std::pair<double, double> range() const { return {axis_.low, axis_.high}; }
   /// Level, with the middle of its upper edge at the given pixel.
   void draw(Figure& figure, double centre, double top, double width = 500) const;
 

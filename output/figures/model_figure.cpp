@@ -24,12 +24,6 @@ struct Plot {
   Axis vertical;
 };
 
-/// Full colour down to the threshold, and a quarter of it at a tenth of that.
-double opacity_of(const Model& model, int cell) {
-  const double share = model.coverage[cell] / model.coverage_threshold;
-  return share < 1 ? std::max(0.25, 1 + 0.75 * std::log10(share)) : 1;
-}
-
 void draw_plot(Figure& figure, const Plot& plot,
                const std::function<Colour(double, int)>& colour_of) {
   const Section& section = *plot.section;
@@ -85,6 +79,11 @@ std::vector<std::vector<Plot>> rows_of(const std::vector<std::vector<Section>>& 
 }
 
 }  // namespace
+
+double opacity_of(const Model& model, int cell) {
+  const double share = model.coverage[cell] / model.coverage_threshold;
+  return share < 1 ? std::max(0.25, 1 + 0.75 * std::log10(share)) : 1;
+}
 
 std::string model_figure(const Model& model, const std::vector<std::vector<Section>>& sections,
                          const Painting& painting, const std::string& title,

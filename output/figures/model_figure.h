@@ -15,6 +15,9 @@ struct Painting {
   Eigen::ArrayX<bool> marks;       // of cells in the first panel; may be empty
 };
 
+/// Full colour down to the coverage's threshold, and a quarter of it at a tenth of that.
+double opacity_of(const Model& model, int cell);
+
 /// The section or plane, or slices of a volume, for each panel.
 std::string model_figure(const Model& model, const std::vector<std::vector<Section>>& sections,
                          const Painting& painting, const std::string& title, Figure::Format format);

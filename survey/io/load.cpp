@@ -179,14 +179,12 @@ Survey load_survey(const SurveySource& source) {
   if (source.are_time_steps && parts.size() != source.files.size()) {
     throw InputError("a time step is one survey; convert each list of lines into one file first");
   }
-  if (source.planned) {
-    parts.push_back(*source.planned);
-  }
+  parts.append_range(source.given);
   if (parts.empty()) {
     throw InputError("no survey is given; name a file, or set Data/File");
   }
   Survey survey = merge(std::move(parts), source.are_time_steps);
-  survey.file = source.planned ? survey.file : source.files[0];
+  survey.file = source.files.empty() ? survey.file : source.files[0];
   if (!source.electrodes.empty()) {
     place_electrodes(survey, read_points(source.electrodes, survey), source.follows_tape);
   }

@@ -15,7 +15,7 @@ struct SurveySource {
   std::string topography;
   std::optional<bool> follows_tape;  // whether the tables' distances are along the ground
   bool are_time_steps = false;
-  std::optional<Survey> planned;  // instead of files
+  std::vector<Survey> given;  // in memory; they follow the files
   ReadOptions reading;
 };
 

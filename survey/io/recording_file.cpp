@@ -88,6 +88,7 @@ Matrix oriented(const NumberArray& array, int n_electrodes) {
 
 Matrix patterns_of(const PatternSource& source, const TableRole& role, const std::string& data_file,
                    int n_electrodes, int n_rings) {
+  const bool is_given = source.given.size() > 0;
   if (auto patterns = named_patterns(
           source.name, n_electrodes > 0 ? n_electrodes : max_tank_electrodes, n_rings)) {
     if (n_electrodes == 0) {
@@ -95,7 +96,7 @@ Matrix patterns_of(const PatternSource& source, const TableRole& role, const std
     }
     return *patterns;
   }
-  if (source.file.empty() && !is_mat_file(data_file)) {
+  if (!is_given && source.file.empty() && !is_mat_file(data_file)) {
     throw InputError(std::format(
         "set Patterns/{0} to adjacent, opposite, skip N, trigonometric or electrodes, or name a "
         "matrix in Patterns/{0} file",
@@ -103,7 +104,8 @@ Matrix patterns_of(const PatternSource& source, const TableRole& role, const std
   }
   const bool has_own_file = !source.file.empty();
   const NumberArray array =
-      array_in(has_own_file ? source.file : data_file, source.name, role, has_own_file);
+      is_given ? NumberArray{"", lower_case(role.key), source.given}
+               : array_in(has_own_file ? source.file : data_file, source.name, role, has_own_file);
   Matrix patterns = oriented(array, n_electrodes);
   if (&role == &currents_role && !is_balanced(patterns)) {
     array.fail("has a pattern whose currents do not add up to zero");
@@ -200,6 +202,16 @@ void arrange_frames(const NumberArray& array, Recording& recording) {
       n_undriven > 0 ? std::format(", or {} without the driven electrodes", n_undriven) : ""));
 }
 
+void add_frames(Recording& recording, const NumberArray& voltages, double unit) {
+  arrange_frames(voltages, recording);
+  if (voltages.was_complex) {
+    recording.notes.emplace_back("The voltages are complex; their real part is used.");
+  }
+  for (Index i = 0; i < recording.frames.rows(); ++i) {
+    recording.frames.row(i) *= unit / recording.amplitudes[recording.protocol.readings[i].source];
+  }
+}
+
 }  // namespace
 
 Recording load_recording(const std::string& file, const RecordingOptions& options) {
@@ -221,18 +233,16 @@ Recording load_recording(const std::string& file, const RecordingOptions& option
   recording.protocol.measurements = less_mean(measurements);
   recording.sums = measurements.colwise().sum();
   list_readings(recording, options.rotates);
-  if (file.empty()) {
-    return recording;
+  if (!file.empty()) {
+    add_frames(recording, array_in(file, options.voltages, voltages_role, true),
+               options.voltage_unit);
   }
-  const NumberArray voltages = array_in(file, options.voltages, voltages_role, true);
-  arrange_frames(voltages, recording);
-  if (voltages.was_complex) {
-    recording.notes.emplace_back("The voltages are complex; their real part is used.");
-  }
-  for (Index i = 0; i < recording.frames.rows(); ++i) {
-    recording.frames.row(i) *=
-        options.voltage_unit / recording.amplitudes[recording.protocol.readings[i].source];
-  }
+  return recording;
+}
+
+Recording recording_of(const Matrix& voltages, const RecordingOptions& options) {
+  Recording recording = load_recording("", options);
+  add_frames(recording, {"", "the array of voltages", voltages}, options.voltage_unit);
   return recording;
 }
 

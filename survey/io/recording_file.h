@@ -11,6 +11,7 @@ namespace ohmlens {
 struct PatternSource {
   std::string name = "auto";
   std::string file;
+  Matrix given;  // in memory, instead of both
 };
 
 struct RecordingOptions {
@@ -51,5 +52,7 @@ struct RecordingOptions {
 
 /// From a MAT file or a text matrix. With no file, it has the patterns and no frames.
 Recording load_recording(const std::string& file, const RecordingOptions& options);
+/// The same for voltages in memory, arranged as in a text matrix.
+Recording recording_of(const Matrix& voltages, const RecordingOptions& options);
 
 }  // namespace ohmlens

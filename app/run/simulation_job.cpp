@@ -1,37 +1,40 @@
 #include <format>
 
-#include "ohmlens/app/commands/commands.h"
 #include "ohmlens/app/input/input.h"
-#include "ohmlens/app/run/run.h"
+#include "ohmlens/app/run/jobs.h"
 #include "ohmlens/base/input_error.h"
 
 namespace ohmlens {
 
-void simulate_command(const Settings& settings) {
-  Run run(settings);
+Simulation simulation_job(Run& run) {
+  const Settings& settings = run.settings();
   if (settings.problem.reference_case.name) {
     throw InputError("a reference case makes its own readings; invert it instead");
   }
   for (const std::string& file : settings.data.files) {
     for (const char* name : {"simulated.ohm", "simulated.txt"}) {
-      if (std::error_code ignored; std::filesystem::equivalent(
-              file, std::filesystem::path(settings.directory) / name, ignored)) {
+      if (std::error_code ignored;
+          !settings.directory.empty() &&
+          std::filesystem::equivalent(file, std::filesystem::path(settings.directory) / name,
+                                      ignored)) {
         throw InputError(file,
                          "the result would replace this survey; choose another folder with -o");
       }
     }
   }
 
-  [[maybe_unused]] const std::array loading = load_writers();
   const ProblemOptions options = with_geometry_files(settings);
   Simulation result =
       is_tank(settings)
-          ? simulate(
-                recording_in(settings.data.first(), settings.patterns.voltages, settings, options),
-                options, run.context())
+          ? simulate(settings.given.surveys.empty()
+                         ? recording_in(settings.data.first(), settings.patterns.voltages, settings,
+                                        options)
+                         : recording_of(survey_of(settings)),
+                     options, run.context())
           : simulate(announced_survey(settings, run.remarks()), options, run.context());
   run.finish(result, std::format("Simulated {} readings.\n{}", result.predicted.size(),
                                  describe(result.cost)));
+  return result;
 }
 
 }  // namespace ohmlens

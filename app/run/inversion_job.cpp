@@ -1,13 +1,10 @@
 #include <format>
 #include <ranges>
 
-#include "ohmlens/app/commands/commands.h"
 #include "ohmlens/app/input/input.h"
-#include "ohmlens/app/run/interrupt.h"
+#include "ohmlens/app/run/jobs.h"
 #include "ohmlens/app/run/progress.h"
 #include "ohmlens/app/run/resumption.h"
-#include "ohmlens/app/run/run.h"
-#include "ohmlens/inverse/methods/method_catalogue.h"
 #include "ohmlens/output/files/model_grid.h"
 
 namespace ohmlens {
@@ -59,25 +56,31 @@ void add_further_sites(Inversion& first, Settings settings, Run& run) {
 
 }  // namespace
 
-void invert_command(const Settings& settings) {
-  count_methods(settings.inversion.method);  // a slip in the list shows before any work
-  Run run(settings);
-  [[maybe_unused]] const std::array loading = load_writers();
+std::optional<Inversion> inversion_job(Run& run, const Watch& watch) {
+  const Settings& settings = run.settings();
   Context context = run.context();
   const Problem problem = problem_of(settings, context, run.remarks());
   if (settings.output.grid_step > 0) {
     check_grid(problem.model(problem.reference_conductivity()), settings.output.grid_step);
   }
-  const CheckpointFile checkpoint = checkpoint_of(problem, settings);
-  const std::optional resumption = resumption_of(checkpoint, settings, run.remarks());
+  std::optional<CheckpointFile> checkpoint;
+  std::optional<Resumption> resumption = Resumption();
+  if (!settings.directory.empty()) {
+    resumption = resumption_of(checkpoint.emplace(checkpoint_of(problem, settings)), settings,
+                               run.remarks());
+  }
   if (!resumption) {
     run.sign_off("The run had finished, so nothing is replaced. Checked");
-    return;
+    return std::nullopt;
   }
 
-  const Interrupt interrupt;
-  context.should_stop = Interrupt::has_come;
-  context.observer = InversionProgress(run.remarks(), settings.inversion.method.stopping);
+  watch.begin();
+  InversionProgress progress(run.remarks(), settings.inversion.method.stopping);
+  context.should_stop = watch.should_stop;
+  context.observer = [&](const Attempt& attempt) {
+    progress(attempt);
+    watch.observer(attempt);
+  };
   Inversion result = invert(problem, settings.inversion, context, *resumption);
   describe_fit(result, run.remarks());
   add_further_sites(result, settings, run);
@@ -88,7 +91,8 @@ void invert_command(const Settings& settings) {
                          name_of(result.outcome.status), result.chi2(), result.iterations,
                          std::isnan(error) ? "" : std::format(", model error {:.3f}", error),
                          verdict_of(result), describe(result.cost)),
-             result.outcome, [&] { return checkpoint.text(result.is_finished()); });
+             result.outcome, [&] { return checkpoint.value().text(result.is_finished()); });
+  return result;
 }
 
 }  // namespace ohmlens
