@@ -26,12 +26,24 @@ DeviceSparse DeviceSparse::transposed() const {
   return result;
 }
 
+void DeviceSparse::measure_rows() {
+  longest_row = 0;
+  for (const auto [begin, end] : starts.to_host() | std::views::pairwise) {
+    longest_row = std::max<Index>(longest_row, end - begin);
+  }
+}
+
 DeviceVector DeviceSparse::with_values_times(const DeviceVector& others, const DeviceVector& x,
                                              Index width) const {
-  if (columns.size() == 0) {
-    return short_rows_times(x, width);
-  }
+  // One thread for each entry of the image is fastest, until the longest rows hold all others up.
+  constexpr Index longest_for_one_thread = 512;
   DeviceVector image(starts.device(), n_rows() * width);
+  if (columns.size() == 0 || (width > 1 && longest_row <= longest_for_one_thread)) {
+    starts.device().run(kernels::SumRows{starts.data(), columns.data(), others.data(), x.data(),
+                                         width, image.data()},
+                        image.size());
+    return image;
+  }
   SparseView matrix = view();
   matrix.values = others.data();
   starts.device().multiply(matrix, x.data(), width, image.data());

@@ -10,12 +10,15 @@ struct DeviceSparse {
   DeviceArray<int> starts;
   DeviceArray<int> columns;
   DeviceVector values;
+  Index longest_row = std::numeric_limits<Index>::max();  // if it is known
 
   static DeviceSparse of(const Device& device,
                          const Eigen::SparseMatrix<double, Eigen::RowMajor>& matrix);
 
   Index n_rows() const { return starts.size() - 1; }
   DeviceSparse transposed() const;
+  /// Finds `longest_row`, which may speed up the products.
+  void measure_rows();
   /// For an X with rows of `width`. The work is shared evenly, whatever the rows' lengths.
   DeviceVector times(const DeviceVector& x, Index width) const {
     return with_values_times(values, x, width);

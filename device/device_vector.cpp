@@ -32,6 +32,12 @@ DeviceVector operator*(double factor, const DeviceVector& v) {
   return result;
 }
 
+DeviceVector sum_with(const DeviceVector& base, double factor, const DeviceVector& x) {
+  DeviceVector result(x.device(), x.size());
+  x.device().run(kernels::AddMultiple{base.data(), factor, x.data(), result.data()}, x.size());
+  return result;
+}
+
 Vector on_host(const DeviceVector& v) {
   Vector values(v.size());
   v.read(values.data());

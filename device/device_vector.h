@@ -42,6 +42,12 @@ inline DeviceVector operator+(const DeviceVector& one, DeviceVector other) {
   return other;
 }
 
+/// base + factor x, in one pass.
+DeviceVector sum_with(const DeviceVector& base, double factor, const DeviceVector& x);
+inline auto sum_with(const Vector& base, double factor, const Vector& x) {
+  return base + factor * x;
+}
+
 Vector on_host(const DeviceVector& v);
 inline Vector on_host(Vector v) { return v; }
 

@@ -28,11 +28,15 @@ class DeviceRegression::Terms : public Evaluation {
   }
 
   const Vector& gradient() override {
+    return placed_gradient().on_host();
+  }  // which `gradient_` keeps
+
+  PlacedVector placed_gradient() override {
     if (gradient_.size() == 0) {
       const DeviceVector factors(device_, size_ * k_);
       device_.run(kernels::ScaleRows{rows_->shares.data(), slopes(), k_, factors.data()},
                   factors.size());
-      gradient_ = on_host(a_.transposed_product(factors, k_).add(model_.ridge(), *x_));
+      gradient_ = PlacedVector(sum_with(a_.transposed_product(factors, k_), model_.ridge(), *x_));
       model_.count_rows(size_);
     }
     return gradient_;
@@ -83,10 +87,13 @@ class DeviceRegression::Terms : public Evaluation {
     return block;
   }
 
-  Vector diagonal(Curvature curvature) override {
+  Vector diagonal(Curvature curvature) override { return placed_diagonal(curvature).on_host(); }
+
+  PlacedVector placed_diagonal(Curvature curvature) override {
     model_.count_rows(size_);
-    DeviceVector sums = a_.transposed_squares_product(diagonals(curvature_of(curvature)), k_);
-    return on_host(sums.add(model_.ridge(), DeviceVector::constant(device_, sums.size(), 1)));
+    const DeviceVector sums = a_.transposed_squares_product(diagonals(curvature_of(curvature)), k_);
+    return PlacedVector(
+        sum_with(sums, model_.ridge(), DeviceVector::constant(device_, sums.size(), 1)));
   }
 
   Vector term_curvatures() override {
@@ -141,13 +148,13 @@ class DeviceRegression::Terms : public Evaluation {
   DeviceVector slopes_;
   DeviceVector losses_;
   std::optional<double> value_;
-  Vector gradient_;
+  PlacedVector gradient_;
 };
 
 class DeviceRegression::OnePoint : public Point {
  public:
-  OnePoint(const DeviceRegression& owner, const Regression& model, const Vector& x)
-      : owner_(owner), model_(model), x_(std::make_shared<DeviceVector>(owner.device(), x)) {}
+  OnePoint(const DeviceRegression& owner, const Regression& model, const PlacedVector& x)
+      : owner_(owner), model_(model), x_(std::make_shared<DeviceVector>(x.on(owner.device()))) {}
 
   std::unique_ptr<Evaluation> on(const Sample& sample) const override {
     return std::make_unique<Terms>(owner_, model_, x_, owner_.rows_of(model_.rows(), sample));
@@ -170,7 +177,7 @@ DeviceRegression::DeviceRegression(const Device& device, const DataMatrix& featu
           DeviceMatrix(device, features), DeviceVector(device, targets),
           DeviceVector::constant(device, targets.size(), 1.0 / targets.size()))) {}
 
-std::unique_ptr<Point> DeviceRegression::at(const Regression& model, const Vector& x) const {
+std::unique_ptr<Point> DeviceRegression::at(const Regression& model, const PlacedVector& x) const {
   return std::make_unique<OnePoint>(*this, model, x);
 }
 

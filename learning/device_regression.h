@@ -14,7 +14,7 @@ class DeviceRegression {
                    LossKind loss, double curvature_bound);
 
   const Device& device() const { return all_->targets.device(); }
-  std::unique_ptr<Point> at(const Regression& model, const Vector& x) const;
+  std::unique_ptr<Point> at(const Regression& model, const PlacedVector& x) const;
 
  private:
   class Terms;

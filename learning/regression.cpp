@@ -243,6 +243,10 @@ double Regression::submatrix_passes(const Coordinates& coordinates) const {
 }
 
 std::unique_ptr<Point> Regression::at(const Vector& x) const {
+  return at_placed(PlacedVector::view_of(x));
+}
+
+std::unique_ptr<Point> Regression::at_placed(const PlacedVector& x) const {
   if (x.size() != dimension()) {
     throw InputError(
         std::format("x has {} entries, but the regression has {} weights", x.size(), dimension()));
@@ -250,7 +254,7 @@ std::unique_ptr<Point> Regression::at(const Vector& x) const {
   if (on_device_) {
     return on_device_->at(*this, x);
   }
-  return std::make_unique<PlainPoint<Terms, Regression>>(*this, x);
+  return std::make_unique<PlainPoint<Terms, Regression>>(*this, x.on_host());
 }
 
 LinearModel::Losses Regression::losses(const Sample& terms, const Vector& z) const {

@@ -20,6 +20,7 @@ class Regression : public LinearModel {
   const std::vector<double>& classes() const { return loss_->classes(); }
 
   std::unique_ptr<Point> at(const Vector& x) const override;
+  std::unique_ptr<Point> at_placed(const PlacedVector& x) const override;
   std::optional<std::size_t> n_terms() const override { return features_.n_rows(); }
   bool provides(Curvature /*curvature*/) const override { return true; }
   double work() const override { return rows_visited_ / features_.n_rows(); }

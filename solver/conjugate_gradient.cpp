@@ -17,17 +17,18 @@ double distance_to_sphere(const Values& x, const Values& direction, double radiu
 }
 
 template <class Values, class Map>
-ConjugateGradientResult iterate_cg(const Map& apply, const Map& precondition, Values residual,
-                                   const ConjugateGradientOptions& options) {
-  ConjugateGradientResult result;
-  Values x = zero_like(residual);
+BasicConjugateGradientResult<Values> iterate_cg(const Map& apply, const Map& precondition,
+                                                Values residual,
+                                                const ConjugateGradientOptions& options) {
+  BasicConjugateGradientResult<Values> result{zero_like(residual)};
+  Values& x = result.x;
   Values direction = zero_like(residual);
   const double small = options.tolerance * residual.norm();
   double energy = 1;
   while (result.iterations < options.max_iterations && residual.norm() > small) {
     const Values preconditioned = precondition ? precondition(residual) : residual;
     const double previous_energy = std::exchange(energy, residual.dot(preconditioned));
-    direction = preconditioned + (energy / previous_energy) * direction;
+    direction = sum_with(preconditioned, energy / previous_energy, direction);
     const Values image = apply(direction);
     ++result.iterations;
     const double curvature = direction.dot(image);
@@ -38,14 +39,13 @@ ConjugateGradientResult iterate_cg(const Map& apply, const Map& precondition, Va
     if (ends_on_boundary) {
       length = distance_to_sphere(x, direction, options.radius);
     }
-    x += length * direction;
+    x = sum_with(x, length, direction);
     result.model += length * (0.5 * length * curvature - energy);
     if (ends_on_boundary || !(curvature > 0)) {
       break;
     }
-    residual -= length * image;
+    residual = sum_with(residual, -length, image);
   }
-  result.x = on_host(std::move(x));
   return result;
 }
 
@@ -57,10 +57,10 @@ ConjugateGradientResult conjugate_gradient(const LinearMap& apply, const LinearM
   return iterate_cg(apply, precondition, b, options);
 }
 
-ConjugateGradientResult conjugate_gradient_on_device(const DeviceMap& apply,
-                                                     const DeviceMap& precondition, const Vector& b,
-                                                     const ConjugateGradientOptions& options) {
-  return iterate_cg(apply, precondition, DeviceVector(*apply.device, b), options);
+BasicConjugateGradientResult<DeviceVector> conjugate_gradient(
+    const DeviceMap& apply, const DeviceMap& precondition, DeviceVector b,
+    const ConjugateGradientOptions& options) {
+  return iterate_cg(apply, precondition, std::move(b), options);
 }
 
 }  // namespace ohmlens

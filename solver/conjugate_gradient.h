@@ -22,11 +22,14 @@ struct ConjugateGradientOptions {
   double radius = infinity;  // of a trust region for |x|
 };
 
-struct ConjugateGradientResult {
-  Vector x;
+template <class Values>
+struct BasicConjugateGradientResult {
+  Values x;
   int iterations = 0;  // products with A
   double model = 0;    // x'Ax / 2 - b'x
 };
+
+using ConjugateGradientResult = BasicConjugateGradientResult<Vector>;
 
 /// Solves A x = b from x = 0, for symmetric A; `precondition`, if given, applies M^-1 for a
 /// positive definite M. On non-positive curvature it returns the last iterate, or M^-1 b at the
@@ -35,9 +38,9 @@ ConjugateGradientResult conjugate_gradient(const LinearMap& apply, const LinearM
                                            const Vector& b,
                                            const ConjugateGradientOptions& options);
 
-/// The same on a device: only b and x cross to it and back.
-ConjugateGradientResult conjugate_gradient_on_device(const DeviceMap& apply,
-                                                     const DeviceMap& precondition, const Vector& b,
-                                                     const ConjugateGradientOptions& options);
+/// The same on a device.
+BasicConjugateGradientResult<DeviceVector> conjugate_gradient(
+    const DeviceMap& apply, const DeviceMap& precondition, DeviceVector b,
+    const ConjugateGradientOptions& options);
 
 }  // namespace ohmlens

@@ -1,7 +1,5 @@
 #include "ohmlens/solver/descent.h"
 
-#include "ohmlens/base/long_vectors.h"
-
 namespace ohmlens {
 namespace {
 
@@ -11,20 +9,26 @@ std::optional<Iterate> verdict(bool is_accepted, const Iterate& from,
     checked_finite(trial->value());
     checked_finite(trial->gradient());
   }
-  return is_accepted && trial.value().x() != from.x() ? std::move(trial) : std::nullopt;
+  return is_accepted && trial.value().placed_x() != from.placed_x() ? std::move(trial)
+                                                                    : std::nullopt;
 }
 
 }  // namespace
 
 std::optional<Iterate> descend(const Iterate& from, const Vector& direction,
                                const DescentOptions& options) {
-  if (!is_finite(direction)) {
+  return descend_along(from, PlacedVector::view_of(direction), options);
+}
+
+std::optional<Iterate> descend_along(const Iterate& from, const PlacedVector& direction,
+                                     const DescentOptions& options) {
+  if (!direction.is_finite()) {
     throw NotFinite();
   }
-  const double slope = sum_of(from.gradient().cwiseProduct(direction));
+  const double slope = from.placed_gradient().dot(direction);
   std::optional<Iterate> trial;
   const auto move_by = [&](double length) {
-    trial.emplace(from.objective(), evaluated(from.x() + length * direction));
+    trial.emplace(from.objective(), from.placed_x().plus(length, direction));
   };
   const auto change_at = [&](double length) {
     move_by(length);
@@ -35,7 +39,7 @@ std::optional<Iterate> descend(const Iterate& from, const Vector& direction,
     const Iterate& there = trial.value();
     // The gradient goes first, since an objective may get the value with it in one pass.
     const double trial_slope =
-        there.is_in_domain() ? sum_of(there.gradient().cwiseProduct(direction)) : missing;
+        there.is_in_domain() ? there.placed_gradient().dot(direction) : missing;
     return {change_of_value(from, there), trial_slope};
   };
   const std::optional<double> length =

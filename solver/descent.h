@@ -19,6 +19,9 @@ struct DescentOptions {
 /// NotFinite if the direction, or even the shortest trial, is not finite.
 std::optional<Iterate> descend(const Iterate& from, const Vector& direction,
                                const DescentOptions& options = {});
+/// The same, on a device if the direction is on one.
+std::optional<Iterate> descend_along(const Iterate& from, const PlacedVector& direction,
+                                     const DescentOptions& options);
 
 /// Armijo's search on F + r from `from` towards `target`, with g'p + r(x + p) - r(x) as the slope.
 std::optional<Iterate> descend_towards(const Iterate& from, const Vector& target,

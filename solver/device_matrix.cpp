@@ -34,7 +34,10 @@ DeviceMatrix::DeviceMatrix(const Device& device, const DataMatrix& matrix)
 DeviceMatrix::DeviceMatrix(Index n_rows, DeviceSparse entries)
     : n_rows_(n_rows),
       entries_(std::move(entries)),
-      transposed_(is_dense() ? DeviceSparse() : entries_.transposed()) {}
+      transposed_(is_dense() ? DeviceSparse() : entries_.transposed()) {
+  entries_.measure_rows();
+  transposed_.measure_rows();
+}
 
 kernels::DataRows DeviceMatrix::for_kernels() const {
   return {entries_.starts.data(), entries_.columns.data(), entries_.values.data(), n_columns()};

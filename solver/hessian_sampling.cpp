@@ -21,7 +21,7 @@ HessianSampler::HessianSampler(const HessianSampling& options, const Objective& 
 std::shared_ptr<Evaluation> HessianSampler::draw(const Iterate& at, Random& random) {
   const auto [fraction, by_curvature, accuracy, failure] = options_;
   const double n = at.objective().n_terms().value_or(0);
-  const Index dimension = at.x().size();
+  const Index dimension = at.placed_x().size();
   const Vector norms =
       by_curvature || accuracy > 0 ? checked_finite(at.exact()->term_curvatures()) : Vector();
   double size = fraction > 0 ? fraction * n : growth_ * std::max(0.05 * n, 20.0 * dimension);

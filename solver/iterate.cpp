@@ -7,10 +7,10 @@
 
 namespace ohmlens {
 
-Iterate::Iterate(const Objective& objective, Vector x)
+Iterate::Iterate(const Objective& objective, PlacedVector x)
     : objective_(&objective),
       x_(std::move(x)),
-      point_(is_finite(x_) ? objective.at(x_) : nullptr),
+      point_(x_.is_finite() ? objective.at_placed(x_) : nullptr),
       exact_(point_ ? point_->exact() : nullptr) {}
 
 const std::shared_ptr<Evaluation>& Iterate::exact() const {
@@ -40,41 +40,39 @@ LinearMap curvature_map(std::shared_ptr<Evaluation> terms, Curvature curvature, 
   };
 }
 
-ConjugateGradientResult CurvatureSystem::step(const Vector& gradient,
-                                              const ConjugateGradientOptions& options) const {
-  const Vector b =
-      is_free.size() > 0 ? evaluated(-is_free.cwiseProduct(gradient)) : evaluated(-gradient);
+BasicConjugateGradientResult<PlacedVector> CurvatureSystem::step(
+    const PlacedVector& gradient, const ConjugateGradientOptions& options) const {
   const DeviceMap on_device = terms->on_device(curvature);
   if (!on_device) {
+    const Vector& g = gradient.on_host();
+    const Vector b = is_free.size() > 0 ? evaluated(-is_free.cwiseProduct(g)) : evaluated(-g);
     const LinearMap product = curvature_map(terms, curvature, shift);
     const LinearMap masked = [&](const Vector& v) -> Vector {
       return is_free.cwiseProduct(product(v));
     };
-    return conjugate_gradient(is_free.size() > 0 ? masked : product, diagonal_map(scales), b,
-                              options);
+    auto [x, iterations, model] = conjugate_gradient(is_free.size() > 0 ? masked : product,
+                                                     diagonal_map(scales.on_host()), b, options);
+    return {std::move(x), iterations, model};
   }
   const Device& device = *on_device.device;
-  const auto apply = [&, mask = diagonal_map(device, is_free)](const DeviceVector& v) {
+  const DeviceMap mask = diagonal_map(device, is_free);
+  const auto apply = [&](const DeviceVector& v) {
     DeviceVector image = on_device(v);
     if (shift != 0) {
       image.add(shift, v);
     }
     return mask ? mask(image) : std::move(image);
   };
-  ConjugateGradientResult result =
-      conjugate_gradient_on_device({&device, apply}, diagonal_map(device, scales), b, options);
-  checked_finite(result.model);
-  return result;
+  const auto scale = [&](const DeviceVector& v) { return scales.on(device).cwiseProduct(v); };
+  DeviceVector b = -1 * gradient.on(device);
+  auto [x, iterations, model] = conjugate_gradient(
+      DeviceMap{&device, apply}, scales.size() > 0 ? DeviceMap{&device, scale} : DeviceMap(),
+      mask ? mask(b) : std::move(b), options);
+  return {PlacedVector(std::move(x)), iterations, checked_finite(model)};
 }
 
 Vector inverse_diagonal(Evaluation& terms, Curvature curvature, double shift) {
-  Vector entries = terms.diagonal(curvature);
-  for_segments(entries.size(), [&](Index first, Index count) {
-    for (double& entry : entries.segment(first, count)) {
-      entry = entry + shift > 1e-300 ? 1 / (entry + shift) : 1;
-    }
-  });
-  return entries;
+  return terms.placed_diagonal(curvature).inverses(shift).on_host();
 }
 
 }  // namespace ohmlens

@@ -25,21 +25,24 @@ inline double checked_finite(double value) {
 /// An x with its Point and its exact Evaluation. Copies share them.
 class Iterate {
  public:
-  Iterate(const Objective& objective, Vector x);
+  Iterate(const Objective& objective, Vector x) : Iterate(objective, PlacedVector(std::move(x))) {}
+  Iterate(const Objective& objective, PlacedVector x);
 
   const Objective& objective() const { return *objective_; }
-  const Vector& x() const { return x_; }
+  const Vector& x() const { return x_.on_host(); }
+  const PlacedVector& placed_x() const { return x_; }
   bool is_in_domain() const { return point_ != nullptr; }
-  /// Infinite outside the domain, where the next three throw NotFinite.
+  /// Infinite outside the domain, where the next four throw NotFinite.
   double value() const { return point_ ? exact()->value() : infinity; }
   const Vector& gradient() const { return exact()->gradient(); }
+  PlacedVector placed_gradient() const { return exact()->placed_gradient(); }
   const std::shared_ptr<Evaluation>& exact() const;
   std::shared_ptr<Evaluation> on(const Sample& sample) const;
-  Iterate moved(const Vector& step) const { return {*objective_, x_ + step}; }
+  Iterate moved(const Vector& step) const { return {*objective_, Vector(x() + step)}; }
 
  private:
   const Objective* objective_;
-  Vector x_;
+  PlacedVector x_;
   std::shared_ptr<Point> point_;
   std::shared_ptr<Evaluation> exact_;
 };
@@ -56,12 +59,12 @@ struct CurvatureSystem {
   std::shared_ptr<Evaluation> terms;
   Curvature curvature = Curvature::hessian;
   double shift = 0;
-  Vector scales;   // a diagonal preconditioner, unless empty
-  Vector is_free;  // unless empty, 0 for the coordinates to leave out, and else 1
+  PlacedVector scales;  // a diagonal preconditioner, unless empty
+  Vector is_free;       // unless empty, 0 for the coordinates to leave out, and else 1
 
   /// Newton's step for a gradient, on the terms' device if they have one. Throws NotFinite.
-  ConjugateGradientResult step(const Vector& gradient,
-                               const ConjugateGradientOptions& options) const;
+  BasicConjugateGradientResult<PlacedVector> step(const PlacedVector& gradient,
+                                                  const ConjugateGradientOptions& options) const;
 };
 
 /// 1 / (diagonal + shift), with 1 for an entry that is not positive; empty without a diagonal.

@@ -9,6 +9,7 @@
 #include "ohmlens/base/long_vectors.h"
 #include "ohmlens/base/memory.h"
 #include "ohmlens/base/parallel.h"
+#include "ohmlens/device/device_vector.h"
 #include "ohmlens/solver/remaining_gain.h"
 
 namespace ohmlens {
@@ -26,6 +27,7 @@ class Loop {
     } catch (const NotFinite&) {
       summary.reason = StopReason::not_finite;
     }
+    hand_over(x);
     summary.history = history_.empty() ? std::vector{Iteration()} : std::move(history_);
     return summary;
   }
@@ -36,24 +38,27 @@ class Loop {
       return StopReason::max_work;
     }
     std::optional<Iterate> current;
-    charge(true, [&] { current.emplace(objective_, method_.penalty.project(x)); });
+    charge(true, [&] { current.emplace(objective_, start_from(x)); });
     while (current) {
       Iteration iteration{.index = static_cast<int>(history_.size())};
       bool has_converged = false;
       charge(method_.uses_exact_gradient, [&] {
-        if (!is_finite(current->gradient())) {
+        const PlacedVector gradient = current->placed_gradient();
+        if (!gradient.is_finite()) {
           throw NotFinite();
         }
-        const Vector own_residual = method_.residual ? method_.residual(*current) : Vector();
-        const Vector& residual = method_.residual ? own_residual : current->gradient();
-        iteration.value = current->value() + method_.penalty.value(current->x());
-        iteration.gradient_norm = norm_of(residual);
-        iteration.step_norm = std::sqrt(sum_of((current->x() - x).cwiseAbs2()));
+        const PlacedVector& place = current->placed_x();
+        const PlacedVector residual = method_.residual ? method_.residual(*current) : gradient;
+        iteration.value =
+            current->value() + (method_.penalty.l1 > 0 ? method_.penalty.value(current->x()) : 0);
+        iteration.gradient_norm = residual.norm();
+        iteration.step_norm = place.distance_to(reached_.value_or(PlacedVector::view_of(x)));
         iteration.lower_bound = method_.lower_bound ? method_.lower_bound() : -infinity;
         checked_finite(Eigen::Vector2d(iteration.value, iteration.gradient_norm));
-        for_segments(x.size(), [&](Index first, Index count) {
-          x.segment(first, count) = current->x().segment(first, count);
-        });
+        reached_ = place;
+        if (place.is_on_host() || (controls_.observer && controls_.observes_x)) {
+          hand_over(x);
+        }
         history_.push_back(iteration);
         has_converged = is_converged(*current, residual);
       });
@@ -72,6 +77,23 @@ class Loop {
     return StopReason::no_progress;
   }
 
+  PlacedVector start_from(const Vector& x) {
+    if (objective_.device() == nullptr || !method_.penalty.is_zero()) {
+      return method_.penalty.project(x);
+    }
+    return reached_.emplace(DeviceVector(*objective_.device(), x));
+  }
+
+  /// Copies the last good iterate, if there is one.
+  void hand_over(Vector& x) const {
+    if (reached_) {
+      const Vector& values = reached_->on_host();
+      for_segments(x.size(), [&](Index first, Index count) {
+        x.segment(first, count) = values.segment(first, count);
+      });
+    }
+  }
+
   void charge(bool counts, const std::function<void()>& task) {
     using Clock = std::chrono::steady_clock;
     const double work = objective_.work();
@@ -83,7 +105,7 @@ class Loop {
     }
   }
 
-  bool is_converged(const Iterate& current, const Vector& residual) {
+  bool is_converged(const Iterate& current, const PlacedVector& residual) {
     const Stopping& stop = controls_.stop;
     const Iteration& first = history_.front();
     const Iteration& last = history_.back();
@@ -104,7 +126,7 @@ class Loop {
       const double fraction =
           std::pow(100 * std::max(stop.gradient_tolerance, stop.gradient_reduction), 2);
       if (!is_within(100 * fraction * std::abs(last.value) + fraction * fraction * first.value,
-                     *model, current, residual, method_.penalty)) {
+                     *model, current, residual.on_host(), method_.penalty)) {
         return false;
       }
     }
@@ -138,6 +160,7 @@ class Loop {
   const Objective& objective_;
   const Controls& controls_;
   const Method& method_;
+  std::optional<PlacedVector> reached_;
   std::vector<Iteration> history_;
   double work_ = 0;
   double seconds_ = 0;

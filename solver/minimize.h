@@ -43,6 +43,7 @@ struct Controls {
   Stopping stop = {};
   std::uint64_t seed = 1;
   Observer observer = nullptr;
+  bool observes_x = true;  // or else x may be out of date in the observer, and stay on a device
 };
 
 enum class StopReason {

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "ohmlens/base/types.h"
-#include "ohmlens/device/device_map.h"
+#include "ohmlens/device/placed_vector.h"
 #include "ohmlens/solver/sample.h"
 
 namespace ohmlens {
@@ -34,6 +34,9 @@ class Evaluation {
   virtual DeviceMap on_device(Curvature /*curvature*/) { return {}; }
   /// For scaling; empty where it would cost much more than a gradient.
   virtual Vector diagonal(Curvature /*curvature*/) { return {}; }
+  /// The gradient and the diagonal, left on a device if they are computed there.
+  virtual PlacedVector placed_gradient() { return PlacedVector::view_of(gradient()); }
+  virtual PlacedVector placed_diagonal(Curvature curvature) { return diagonal(curvature); }
   /// For each term, a bound on the norm of its Hessian without the regularizer. A LinearModel has
   /// them.
   virtual Vector term_curvatures() { return {}; }
@@ -54,6 +57,8 @@ class Objective {
   virtual ~Objective() = default;
   /// Null outside the domain: a line search then shortens its step.
   virtual std::unique_ptr<Point> at(const Vector& x) const = 0;
+  /// The same, without bringing x back from the objective's device.
+  virtual std::unique_ptr<Point> at_placed(const PlacedVector& x) const { return at(x.on_host()); }
   /// None for an endless stream of random terms.
   virtual std::optional<std::size_t> n_terms() const = 0;
   virtual bool provides(Curvature curvature) const = 0;

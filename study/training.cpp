@@ -30,8 +30,9 @@ OptimizerRun run_optimizer(const LearningProblem& problem, const ListedMethod& m
     }
     return context.control();
   };
-  Summary summary = minimize(method.name, *problem.objective, x, options.tuning,
-                             {options.stopping(), static_cast<std::uint64_t>(context.seed), watch});
+  Summary summary =
+      minimize(method.name, *problem.objective, x, options.tuning,
+               {options.stopping(), static_cast<std::uint64_t>(context.seed), watch, false});
   if (std::isnan(summary.last().value)) {
     throw InputError(
         problem.title,

@@ -39,6 +39,16 @@ struct Multiply {
   OHMLENS_PORTABLE void operator()(Index i) const { to[i] = x[i] * y[i]; }
 };
 
+OHMLENS_PORTABLE inline double inverse_or_one(double x) { return x > 1e-300 ? 1 / x : 1; }
+
+struct Invert {
+  const double* x;
+  double shift;
+  double* to;
+
+  OHMLENS_PORTABLE void operator()(Index i) const { to[i] = inverse_or_one(x[i] + shift); }
+};
+
 /// `width` columns of some rows.
 struct GatherRows {
   const int* ids;  // null for all

@@ -11,12 +11,13 @@ namespace ohmlens {
 namespace kernels {
 
 using Any =
-    std::variant<Fill, Count, AddMultiple, Multiply, GatherRows, SumRows, AddAt, EvaluateLosses,
-                 ScaleRows, ApplyCurvatures, CurvatureDiagonals, ScaleByTraces, CurvatureFactors,
-                 AddCurvatureBlocks, GatherSparseRows, AssembleFronts, SetIdentities, PanelsTimes,
-                 TransposedPanelsTimes, FetchSolutions, FormTiles, MeasureBlocks, ChooseBlocks,
-                 PackBlocks, CountBlocks, GatherBlocks, BlocksTimes, TransposedBlocksTimes<false>,
-                 TransposedBlocksTimes<true>, JoinReadings, JoinRuns, AppendGroups, SpreadGroups>;
+    std::variant<Fill, Count, AddMultiple, Multiply, Invert, GatherRows, SumRows, AddAt,
+                 EvaluateLosses, ScaleRows, ApplyCurvatures, CurvatureDiagonals, ScaleByTraces,
+                 CurvatureFactors, AddCurvatureBlocks, GatherSparseRows, AssembleFronts,
+                 SetIdentities, PanelsTimes, TransposedPanelsTimes, FetchSolutions, FormTiles,
+                 MeasureBlocks, ChooseBlocks, PackBlocks, CountBlocks, GatherBlocks, BlocksTimes,
+                 TransposedBlocksTimes<false>, TransposedBlocksTimes<true>, JoinReadings, JoinRuns,
+                 AppendGroups, SpreadGroups>;
 
 }  // namespace kernels
 

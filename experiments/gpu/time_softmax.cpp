@@ -1,6 +1,7 @@
 #include <fstream>
 
 #include "benchmark.h"
+#include "ohmlens/base/long_vectors.h"
 #include "ohmlens/base/statistics.h"
 #include "ohmlens/base/stopwatch.h"
 #include "ohmlens/learning/regression.h"
@@ -20,14 +21,14 @@ void write_raw(const std::filesystem::path& file, const Values& values) {
 
 /// Infinite if the method does not get there in time.
 double seconds_to(double value, const std::string& method, const Regression& model, double limit) {
+  Vector x = evaluated(Vector::Zero(model.dimension()));  // before the clock, as PyTorch's is
   const Stopwatch clock;
   double seconds = infinity;
   const auto watch = [&](const Iteration& iteration, const Vector&) {
     seconds = iteration.value <= value ? clock.seconds() : infinity;
     return seconds < infinity || clock.seconds() > limit ? Control::stop : Control::proceed;
   };
-  Vector x = Vector::Zero(model.dimension());
-  minimize(method, model, x, {}, {.observer = watch});
+  minimize(method, model, x, {}, {.observer = watch, .observes_x = false});
   return seconds;
 }
 

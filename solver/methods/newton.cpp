@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "ohmlens/base/long_vectors.h"
 #include "ohmlens/solver/loop.h"
 
 namespace ohmlens {
@@ -17,15 +16,15 @@ Summary damped_newton(const std::string& name, Curvature curvature, const Object
   Random random(controls.seed);
   double mu = damping.first;
   const auto step_on = [&](const Iterate& current, const std::shared_ptr<Evaluation>& terms) {
-    const Vector& g = current.gradient();
+    const PlacedVector g = current.placed_gradient();
     const CurvatureSystem system{
         terms, curvature, mu,
-        options.precondition ? inverse_diagonal(*terms, curvature, mu) : Vector()};
+        options.precondition ? terms->placed_diagonal(curvature).inverses(mu) : PlacedVector()};
     const double forcing =
-        options.forcing > 0 ? options.forcing : std::min(0.5, std::sqrt(norm_of(g)));
-    const ConjugateGradientResult p = system.step(g, {options.max_cg_iterations, forcing});
-    std::optional<Iterate> next = descend(current, p.x, {options.search});
-    const bool is_whole = next && sum_of((current.x() + p.x - next->x()).cwiseAbs()) == 0;
+        options.forcing > 0 ? options.forcing : std::min(0.5, std::sqrt(g.norm()));
+    const auto p = system.step(g, {options.max_cg_iterations, forcing});
+    std::optional<Iterate> next = descend_along(current, p.x, {options.search});
+    const bool is_whole = next && current.placed_x().plus(1, p.x) == next->placed_x();
     if (next && !is_whole) {
       sampler.grow();
     }

@@ -72,9 +72,10 @@ class RestrainedNewton {
   }
 
   ModelStep steihaug(const CurvatureSystem& hessian, const Vector& g) const {
-    ConjugateGradientResult result = hessian.step(
-        g, {options_.max_inner_iterations, std::min(0.5, std::sqrt(g.norm())), restraint_.radius});
-    return {std::move(result.x), result.model};
+    const auto result = hessian.step(
+        PlacedVector::view_of(g),
+        {options_.max_inner_iterations, std::min(0.5, std::sqrt(g.norm())), restraint_.radius});
+    return {result.x.on_host(), result.model};
   }
 
   void loosen(double factor) {

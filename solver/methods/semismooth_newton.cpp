@@ -26,7 +26,8 @@ Vector newton_point(const Iterate& current, ProximalResidual& residual,
   const CurvatureSystem system{terms, Curvature::hessian, mu,
                                inverse_diagonal(*terms, Curvature::hessian, mu), is_free};
   return start +
-         system.step(r + hessian(start - current.x()), {options.max_cg_iterations, forcing}).x;
+         system.step(Vector(r + hessian(start - current.x())), {options.max_cg_iterations, forcing})
+             .x.on_host();
 }
 
 /// Backtracks along the way to `target`, with each coordinate stopped at its bound or at 0.

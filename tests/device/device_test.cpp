@@ -1,6 +1,9 @@
 #include "back_ends.h"
 #include "matrices.h"
 #include "ohmlens/inverse/prior/smoothness.h"
+#include "ohmlens/learning/generated_data.h"
+#include "ohmlens/learning/regression.h"
+#include "ohmlens/solver/catalogue.h"
 #include "ohmlens/solver/lanczos.h"
 #include "support.h"
 
@@ -18,6 +21,7 @@ struct FaultyDevice : Device {
     real.write(to, from, bytes);
   }
   void read(void* to, const void* from, std::size_t bytes) const override {
+    bytes_read += bytes;
     real.read(to, from, bytes);
   }
   void run(const Kernel& kernel, Index count) const override { real.run(kernel, count); }
@@ -47,6 +51,7 @@ struct FaultyDevice : Device {
   double room = infinity;
   double product_error = 0;
   Index skipped_rows = 0;
+  mutable std::size_t bytes_read = 0;
 };
 
 TEST(SelfCheck, RefusesADeviceWhoseProductsOrSolvesAreWrong) {
@@ -57,6 +62,18 @@ TEST(SelfCheck, RefusesADeviceWhoseProductsOrSolvesAreWrong) {
   EXPECT_THAT(check, is_refused_with("a solve differs"));
   device.product_error = 1e-9;
   EXPECT_THAT(check, is_refused_with("a dense product differs"));
+}
+
+TEST(NewtonOnADevice, BringsOnlyItsLastWeightsBack) {
+  const FaultyDevice device;
+  const Regression model(generate_classes({50, 400, 0.05, 30, 5, 4}), LossKind::softmax, 1e-4,
+                         &device);
+  device.bytes_read = 0;
+  Vector x = Vector::Zero(model.dimension());
+  const Summary summary = minimize("newton-cg", model, x, {}, {.stop = {.max_iterations = 4}});
+  EXPECT_EQ(device.bytes_read, x.size() * sizeof(double));
+  EXPECT_EQ(summary.last().index, 4);
+  EXPECT_EQ(model.at(x)->exact()->value(), summary.last().value);
 }
 
 Roughness chain_of(int count) {
@@ -98,9 +115,10 @@ TEST_P(Devices, TakeTheHostsStepsInCgAndLanczos) {
   const Matrix m = with_eigenvalues(Vector::LinSpaced(90, 1, 3), random);
   const Vector b = normal_vector(90, random);
   for (const double radius : {infinity, 0.2}) {
-    const auto found = conjugate_gradient_on_device(on_device(a), on_device(m), b, {9, 0, radius});
+    const auto found =
+        conjugate_gradient(on_device(a), on_device(m), DeviceVector(*device, b), {9, 0, radius});
     const auto expected = conjugate_gradient(map_of(a), map_of(m), b, {9, 0, radius});
-    EXPECT_LT(relative_error(found.x, expected.x), 1e-12);
+    EXPECT_LT(relative_error(on_host(found.x), expected.x), 1e-12);
     EXPECT_NEAR(found.model, expected.model, 1e-12);
   }
   DeviceLanczos lanczos(on_device(a), on_device(inverse_of(m)), {*device, b});
