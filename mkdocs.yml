@@ -59,6 +59,7 @@ nav:
       - methods/optimizers.md
       - methods/bibliography.md
   - For programmers:
+      - python.md
       - api.md
       - library.md
       - architecture.md

@@ -4,10 +4,12 @@ import json
 
 from ohmlens import _parameters
 
+# Their sections, how their keys may begin, and the function's own arguments.
 FAMILIES = {
-    "SurveyKeywords": (_parameters.SURVEY_SECTIONS, ()),
-    "PlanKeywords": (_parameters.PLAN_SECTIONS, ("array",)),
-    "FitKeywords": (_parameters.FIT_SECTIONS, ()),
+    "SurveyKeywords": (_parameters.SURVEY_SECTIONS, ("",), ()),
+    "PlanKeywords": (_parameters.PLAN_SECTIONS, ("",), ("array",)),
+    "FitKeywords": (_parameters.FIT_SECTIONS, ("",), ()),
+    "MinimizeKeywords": (_parameters.FIT_SECTIONS, _parameters.MINIMIZE_KEYS, ("method",)),
 }
 OPENING = """\
 # Written by python/write_keywords.py.
@@ -37,10 +39,10 @@ def type_of(parameter: _parameters.Parameter) -> str:
 
 def text() -> str:
     lines = [OPENING]
-    for name, (sections, arguments) in FAMILIES.items():
+    for name, (sections, beginnings, arguments) in FAMILIES.items():
         lines.append(f"\nclass {name}(TypedDict, total=False):")
         for keyword, parameter in _parameters.keywords_of(sections).items():
-            if keyword not in arguments:
+            if parameter.key.startswith(beginnings) and keyword not in arguments:
                 lines.append(f"    {keyword}: {type_of(parameter)}")
     return "\n".join(lines)
 

@@ -28,12 +28,16 @@ PYGIMLI_COLUMNS = {
 def from_pygimli(data: pygimli.DataContainerERT) -> Survey:
     """The valid readings of a DataContainerERT. As in its files, y may be the height."""
     columns = {
-        name: np.array(data[token]) for token, name in PYGIMLI_COLUMNS.items() if data.haveData(token)
+        name: np.array(data[token])
+        for token, name in PYGIMLI_COLUMNS.items()
+        if data.haveData(token)
     }
     if "resistance" not in columns and data.haveData("u") and data.haveData("i"):
         columns["resistance"] = np.array(data["u"]) / np.array(data["i"])
     abmn = np.column_stack([data[token] for token in "abmn"])
-    survey = Survey(np.array(data.sensors()), abmn, topography=np.array(data.additionalPoints()), **columns)
+    survey = Survey(
+        np.array(data.sensors()), abmn, topography=np.array(data.additionalPoints()), **columns
+    )
     is_valid = np.array(data["valid"]) != 0
     return survey[is_valid] if is_valid.any() else survey  # a container starts with none valid
 
@@ -53,7 +57,9 @@ def from_simpeg(source: simpeg.data.Data | resistivity.Survey, values: ArrayLike
     kinds = {receiver.data_type for _, receiver in receivers}
     if kinds not in ({"volt"}, {"apparent_resistivity"}):
         raise _core.InputError("the receivers must all be of volt, or all of apparent_resistivity")
-    currents = np.concatenate([np.full(one.nD, np.ravel(each.current)[0]) for each, one in receivers])
+    currents = np.concatenate(
+        [np.full(one.nD, np.ravel(each.current)[0]) for each, one in receivers]
+    )
     name = "resistance" if kinds == {"volt"} else "apparent_resistivity"
     columns = {name: np.asarray(observed) / (currents if name == "resistance" else 1)}
     if any(getattr(source, part, None) is not None for part in ("relative_error", "noise_floor")):

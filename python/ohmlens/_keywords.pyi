@@ -42,8 +42,8 @@ class SurveyKeywords(TypedDict, total=False):
     data_max_error: float | Literal["none"]
     max_geometric_factor: float | Literal["none"]
     data_max_geometric_factor: float | Literal["none"]
-    exclude_electrodes: Literal["numbers from 1", "as in \"3", "17-20\""]
-    data_exclude_electrodes: Literal["numbers from 1", "as in \"3", "17-20\""]
+    exclude_electrodes: Literal["numbers from 1", 'as in "3', '17-20"']
+    data_exclude_electrodes: Literal["numbers from 1", 'as in "3', '17-20"']
     frequency: float
     data_frequency: float
     method: str
@@ -258,7 +258,9 @@ class SurveyKeywords(TypedDict, total=False):
     quiet: bool
     output_quiet: bool
     array: Literal["none", "wenner", "schlumberger", "dipole-dipole", "pole-dipole", "pole-pole"]
-    plan_array: Literal["none", "wenner", "schlumberger", "dipole-dipole", "pole-dipole", "pole-pole"]
+    plan_array: Literal[
+        "none", "wenner", "schlumberger", "dipole-dipole", "pole-dipole", "pole-pole"
+    ]
     plan_electrodes: int
     plan_spacing: float
     lines: int
@@ -280,7 +282,9 @@ class SurveyKeywords(TypedDict, total=False):
     reference_case_level_set: bool
 
 class PlanKeywords(TypedDict, total=False):
-    plan_array: Literal["none", "wenner", "schlumberger", "dipole-dipole", "pole-dipole", "pole-pole"]
+    plan_array: Literal[
+        "none", "wenner", "schlumberger", "dipole-dipole", "pole-dipole", "pole-pole"
+    ]
     electrodes: int
     plan_electrodes: int
     spacing: float
@@ -354,7 +358,6 @@ class FitKeywords(TypedDict, total=False):
     optimizer_momentum: float
     rows: int
     generated_data_rows: int
-    features: int
     generated_data_features: int
     classes: int
     generated_data_classes: int
@@ -384,3 +387,50 @@ class FitKeywords(TypedDict, total=False):
     output_resume: bool
     quiet: bool
     output_quiet: bool
+
+class MinimizeKeywords(TypedDict, total=False):
+    seed: int
+    threads: int
+    fit_method: str
+    l1: float
+    fit_l1: float
+    tolerance: float
+    optimizer_tolerance: float
+    max_iterations: int
+    optimizer_max_iterations: int
+    max_work: float | Literal["none"]
+    optimizer_max_work: float | Literal["none"]
+    max_seconds: float | Literal["none"]
+    optimizer_max_seconds: float | Literal["none"]
+    hessian_sample: float
+    optimizer_hessian_sample: float
+    hessian_sampling: Literal["uniform", "curvature"]
+    optimizer_hessian_sampling: Literal["uniform", "curvature"]
+    hessian_accuracy: float
+    optimizer_hessian_accuracy: float
+    hessian_failure: float
+    optimizer_hessian_failure: float
+    model: Literal["hessian", "gauss-newton"]
+    optimizer_model: Literal["hessian", "gauss-newton"]
+    curvature_tolerance: float
+    optimizer_curvature_tolerance: float
+    first_sigma: float
+    optimizer_first_sigma: float
+    fisher: Literal["true", "empirical"]
+    optimizer_fisher: Literal["true", "empirical"]
+    inner_iterations: int
+    optimizer_inner_iterations: int
+    line_search: Literal["auto", "armijo", "wolfe"]
+    optimizer_line_search: Literal["auto", "armijo", "wolfe"]
+    memory: int
+    optimizer_memory: int
+    sketch: Literal["auto", "gaussian", "coordinate", "svd"]
+    optimizer_sketch: Literal["auto", "gaussian", "coordinate", "svd"]
+    sketch_size: int
+    optimizer_sketch_size: int
+    batch_size: int
+    optimizer_batch_size: int
+    step: float
+    optimizer_step: float
+    momentum: float
+    optimizer_momentum: float

@@ -10,17 +10,16 @@ import numpy as np
 
 from ohmlens import _core
 from ohmlens._arrays import Floats, Integers, numbers
-from ohmlens._parameters import FIT_SECTIONS, Request
+from ohmlens._parameters import FIT_SECTIONS, MINIMIZE_KEYS, Request
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
     from scipy.optimize import Bounds, OptimizeResult
 
-    from ohmlens._keywords import FitKeywords
+    from ohmlens._keywords import MinimizeKeywords
 
 Function = Callable[..., Any]
 SCIPY_NAMES = {"maxiter": "max_iterations", "tol": "tolerance", "gtol": "tolerance"}
-USED_KEYS = ("Optimizer/", "Fit/Method", "Fit/L1", "Seed", "Threads")
 
 
 def optimize_result(**entries: object) -> OptimizeResult:
@@ -72,7 +71,7 @@ def minimize_sum(
         raise _core.InputError("there must be at least one unknown and one term")
     request = Request(keywords, FIT_SECTIONS)
     for key, keyword in request.given.items():
-        if not key.startswith(USED_KEYS):
+        if not key.startswith(MINIMIZE_KEYS):
             raise _core.InputError(f"minimize cannot use {keyword}")
     counts = dict.fromkeys(("nfev", "njev", "nhev"), 0)
 
@@ -120,7 +119,7 @@ def minimize(
     tol: float | None = None,
     callback: Function | None = None,
     options: Mapping[str, object] | None = None,
-    **keywords: Unpack[FitKeywords],
+    **keywords: Unpack[MinimizeKeywords],
 ) -> OptimizeResult:
     """Minimizes fun(x, *args), with the arguments and the result of scipy.optimize.minimize.
 

@@ -19,8 +19,9 @@ SURVEY_SECTIONS = (
 )
 PLAN_SECTIONS = ("Plan",)
 FIT_SECTIONS = ("", "Fit", "Optimizer", "Generated data", "Output")
+MINIMIZE_KEYS = ("Optimizer/", "Fit/Method", "Fit/L1", "Seed", "Threads")  # of those
 PATTERNS = ("Patterns/Currents", "Patterns/Measurements")  # which may be arrays too
-ARGUMENTS = {"command", "reference"}  # the function, and one of its own
+ARGUMENTS = {"command", "reference", "features"}  # the function, and its own
 
 
 class Parameter(NamedTuple):

@@ -49,7 +49,10 @@ def add_colorbar(ax: Axes, cells: PolyCollection, label: str, is_wide: bool) -> 
     place = {"location": "bottom", "shrink": 0.6} if is_wide else {}
     bar = ax.figure.colorbar(cells, ax=ax, label=label, **place)
     if isinstance(cells.norm, colors.LogNorm) and cells.norm.vmax < 1000 * cells.norm.vmin:
-        bar.locator, bar.formatter = ticker.LogLocator(subs=(1, 2, 5)), ticker.FormatStrFormatter("%g")
+        bar.locator, bar.formatter = (
+            ticker.LogLocator(subs=(1, 2, 5)),
+            ticker.FormatStrFormatter("%g"),
+        )
         bar.minorticks_off()
 
 
@@ -77,7 +80,9 @@ def draw(
     drawing = drawings[section]
     (left, bottom), (right, top) = drawing["corners"]
     is_wide = right - left > 2 * (top - bottom)
-    ax = ax or pyplot.figure(figsize=(9, 4) if is_wide else None, layout="constrained").add_subplot()
+    ax = (
+        ax or pyplot.figure(figsize=(9, 4) if is_wide else None, layout="constrained").add_subplot()
+    )
     limits = _core.colour_range(values, name in LOGARITHMIC, name == "ratio")
     usual = {
         "cmap": "RdBu_r" if name == "ratio" else "viridis",

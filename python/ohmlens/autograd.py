@@ -16,7 +16,7 @@ from ohmlens._operator import Linearization, Operator
 if TYPE_CHECKING:
     from scipy.optimize import OptimizeResult
 
-    from ohmlens._keywords import FitKeywords
+    from ohmlens._keywords import MinimizeKeywords
 
 __all__ = ["minimize", "predict"]
 
@@ -96,7 +96,9 @@ class FiniteSum:
 
     def product(self, x: Floats, terms: Integers, v: Floats) -> Floats:
         self.value(x, terms)
-        self.slopes = self.slopes or self.derivative([self.mean], [torch.ones_like(self.mean)], True)
+        self.slopes = self.slopes or self.derivative(
+            [self.mean], [torch.ones_like(self.mean)], True
+        )
         return joined(self.derivative(self.slopes, self.pieces(v), False))
 
 
@@ -109,14 +111,16 @@ def minimize(
     parameters: Iterable[Tensor] | Tensor,
     n_terms: int = 1,
     *,
+    method: str | None = None,
     callback: Function | None = None,
-    **keywords: Unpack[FitKeywords],
+    **keywords: Unpack[MinimizeKeywords],
 ) -> OptimizeResult:
     """Minimizes a mean of `n_terms` terms, and leaves the result in the parameters.
 
     loss: takes the indices of some terms, and returns their mean with any regularizer in full.
     parameters: the tensors that it depends on, such as `network.parameters()`.
-    keywords: method, seed and the section Optimizer, as method="arc" or hessian_sample=0.1.
+    method: any that `ohmlens.minimize` takes.
+    keywords: seed and the section Optimizer, as hessian_sample=0.1.
 
     The sub-sampled methods get their Hessian products from autograd.
     """
@@ -125,7 +129,9 @@ def minimize(
     best = joined(terms.parameters) if terms.parameters else np.empty(0)
     try:
         functions = (terms.value, terms.gradient, terms.product)
-        result = minimize_sum(functions, best, n_terms, keywords, callback=callback)
+        result = minimize_sum(
+            functions, best, n_terms, {"method": method, **keywords}, callback=callback
+        )
         best = result.x
         return result
     finally:  # never a trial point

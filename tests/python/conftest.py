@@ -2,9 +2,8 @@ import os
 import subprocess
 from pathlib import Path
 
-import pytest
-
 import ohmlens
+import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 os.environ["MPLBACKEND"] = "Agg"

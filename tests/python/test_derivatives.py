@@ -1,9 +1,8 @@
 import numpy as np
-import pytest
-import torch
-
 import ohmlens
 import ohmlens.autograd
+import pytest
+import torch
 
 TANK = {"radius": 0.1, "tank_electrodes": 8, "currents": "adjacent", "measurements": "adjacent"}
 
@@ -67,5 +66,7 @@ def test_a_finite_sum_reaches_its_least_squares_solution(method):
     found = ohmlens.autograd.minimize(loss, layer.parameters(), 2000, method=method)
     exact = torch.linalg.lstsq(torch.cat([rows, rows[:, :1] ** 0], 1), labels).solution
     assert found.success
-    torch.testing.assert_close(torch.cat([layer.weight[0], layer.bias]), exact[:, 0], rtol=0, atol=1e-6)
+    torch.testing.assert_close(
+        torch.cat([layer.weight[0], layer.bias]), exact[:, 0], rtol=0, atol=1e-6
+    )
     assert (min(sizes) < 2000) == (found.nhev > 0) == (method != "lbfgs")

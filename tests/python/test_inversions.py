@@ -6,9 +6,8 @@ import threading
 from pathlib import Path
 
 import numpy as np
-import pytest
-
 import ohmlens
+import pytest
 from ohmlens import InputError, InputWarning, _parameters
 
 TANK = {"radius": 0.1, "tank_electrodes": 8, "currents": "adjacent", "measurements": "adjacent"}
@@ -87,7 +86,7 @@ def test_a_tank_from_arrays_shows_its_rod():
 
 def test_every_parameter_has_a_keyword_and_a_current_type(root):
     stubs = runpy.run_path(root / "python/write_keywords.py")
-    families = [_parameters.keywords_of(sections) for sections, _ in stubs["FAMILIES"].values()]
+    families = [_parameters.keywords_of(sections) for sections, *_ in stubs["FAMILIES"].values()]
     reached = {row.key for family in families for row in family.values()}
     assert {row.key for row in ohmlens.parameters()} - reached == {"Command"}
     stored = (root / "python/ohmlens/_keywords.pyi").read_text()

@@ -1,12 +1,11 @@
 import numpy as np
+import ohmlens
 import pytest
+from ohmlens.estimators import LeastSquares, LogisticRegression, SoftmaxRegression
 from scipy import optimize, sparse
 from scipy.optimize import rosen, rosen_der, rosen_hess, rosen_hess_prod
 from sklearn import datasets, linear_model
 from sklearn.utils.estimator_checks import check_estimator
-
-import ohmlens
-from ohmlens.estimators import LeastSquares, LogisticRegression, SoftmaxRegression
 
 START = [-1.2, 1, 0.8]
 

@@ -1,7 +1,6 @@
 import numpy as np
-import pytest
-
 import ohmlens
+import pytest
 from ohmlens import InputError, Survey
 
 PLACES = [[0, 0, 0], [2, 0, 0], [4, 0, 0], [6, 0, 0]]
@@ -55,10 +54,10 @@ def test_bad_arrays_are_named(abmn, columns, message):
 
 def test_a_bad_file_has_the_commands_message(command):
     with open("bad.ohm", "wb") as file:
-        file.write(b"2\n# x z\n0 0\n1 \xe9\n1\n# a b m n r\n1 0 2 0 1\n")
+        file.write(b"2\n# x z\n0 0\n1 0\n1\n# a b m n r\n1 0 2\xe9 0 1\n")
     with pytest.raises(InputError) as caught:
         ohmlens.read("bad.ohm")
-    assert "bad.ohm:4" in str(caught.value)
+    assert "bad.ohm:7" in str(caught.value)
     with pytest.raises(InputError) as caught:
         ohmlens.read("none.ohm")
     assert command("invert", "none.ohm").stderr == f"ohmlens: {caught.value}\n"
