@@ -5,4 +5,4 @@ ohmlens_layer(meshes
 target_compile_options(ohmlens_meshes PRIVATE $<$<CXX_COMPILER_ID:GNU>:-flifetime-dse=1>)
 # Or Boost 1.74's hash derives from the deprecated std::unary_function.
 target_compile_definitions(ohmlens_meshes PRIVATE BOOST_NO_CXX98_FUNCTION_BASE)
-ohmlens_plug_in(gmsh_plug_in.cpp ohmlens::meshes ${GMSH_LIBRARY})
+ohmlens_plug_in(gmsh_plug_in.cpp ohmlens::meshes ${GMSH_LIBRARY} gomp)

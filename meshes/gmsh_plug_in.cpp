@@ -15,12 +15,16 @@
 #include "ohmlens/meshes/gmsh.h"
 #include "ohmlens/meshes/simplices.h"
 
+// Of the OpenMP that Gmsh uses; we are not compiled with it.
+extern "C" int omp_get_max_threads();
+extern "C" void omp_set_num_threads(int count);
+
 namespace ohmlens {
 namespace {
 
 namespace model = gmsh::model;
 
-/// Gmsh keeps one global model, and sets the locale of the process.
+/// Gmsh keeps one global model, and sets the process's locale and its caller's count of threads.
 class GmshSession {
  public:
   GmshSession() {
@@ -34,6 +38,7 @@ class GmshSession {
     gmsh::clear();
     gmsh::finalize();
     std::setlocale(LC_ALL, earlier_locale_.c_str());
+    omp_set_num_threads(earlier_threads_);
   }
 
  private:
@@ -41,6 +46,7 @@ class GmshSession {
 
   std::scoped_lock<std::mutex> lock_{one_at_a_time};
   std::string earlier_locale_ = std::setlocale(LC_ALL, nullptr);
+  int earlier_threads_ = omp_get_max_threads();
 };
 
 std::string last_gmsh_error() {

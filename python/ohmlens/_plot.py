@@ -14,11 +14,11 @@ from ohmlens._model import Model
 
 LOGARITHMIC = {
     "resistivity": "Resistivity (Ω m)",
-    "lower": "5% value of the resistivity (Ω m)",
-    "upper": "95% value of the resistivity (Ω m)",
-    "untrained": "Resistivity without training (Ω m)",
+    "lower": "5% value (Ω m)",
+    "upper": "95% value (Ω m)",
+    "untrained": "Without training (Ω m)",
     "conductivity": "Conductivity (S/m)",
-    "ratio": "Resistivity over that of the reference",
+    "ratio": "Ratio to the reference",
     "coverage": "Coverage",
 }
 
@@ -45,14 +45,14 @@ def draw_layers(model: Model, ax: Axes, values: Floats, name: str, style: dict[s
     ax.set(xscale=scale, xlabel=LOGARITHMIC.get(name, name), ylabel="z (m)")
 
 
-def add_colorbar(ax: Axes, cells: PolyCollection, label: str, is_wide: bool) -> None:
-    place = {"location": "bottom", "shrink": 0.6} if is_wide else {}
-    bar = ax.figure.colorbar(cells, ax=ax, label=label, **place)
-    if isinstance(cells.norm, colors.LogNorm) and cells.norm.vmax < 1000 * cells.norm.vmin:
-        bar.locator, bar.formatter = (
-            ticker.LogLocator(subs=(1, 2, 5)),
-            ticker.FormatStrFormatter("%g"),
-        )
+def add_colorbar(ax: Axes, cells: PolyCollection, label: str) -> None:
+    """As an inset, so that it is as high as the section whatever the layout."""
+    bar = ax.figure.colorbar(cells, cax=ax.inset_axes((1.02, 0, 0.025, 1)), label=label)
+    if isinstance(cells.norm, colors.LogNorm):
+        ratio = cells.norm.vmax / cells.norm.vmin
+        steps = (1, 2, 5) if ratio < 100 else (1,)
+        bar.locator = ticker.MaxNLocator(4) if ratio < 6 else ticker.LogLocator(subs=steps)
+        bar.formatter = ticker.FormatStrFormatter("%g")
         bar.minorticks_off()
 
 
@@ -81,7 +81,7 @@ def draw(
     (left, bottom), (right, top) = drawing["corners"]
     is_wide = right - left > 2 * (top - bottom)
     ax = (
-        ax or pyplot.figure(figsize=(9, 4) if is_wide else None, layout="constrained").add_subplot()
+        ax or pyplot.figure(figsize=(9, 3.5) if is_wide else None, layout="constrained").add_subplot()
     )
     limits = _core.colour_range(values, name in LOGARITHMIC, name == "ratio")
     usual = {
@@ -94,10 +94,10 @@ def draw(
     cells = FadedCells(outlines, array=values[drawing["cells"]], **(usual | style))
     cells.opacities = drawing["opacities"] if fade and name != "coverage" else 1
     ax.add_collection(cells)
-    ax.plot(*np.reshape(drawing["electrodes"], (-1, 2)).T, "k.", markersize=3, clip_on=False)
+    ax.plot(*np.reshape(drawing["electrodes"], (-1, 2)).T, "k.", markersize=3)
     across, up, title = drawing["labels"]
     ax.set(xlim=(left, right), ylim=(bottom, top), xlabel=across, ylabel=up, title=title)
     ax.set_aspect("equal" if right - left < 8 * (top - bottom) else "auto")
     if colorbar:
-        add_colorbar(ax, cells, LOGARITHMIC.get(name, name), is_wide)
+        add_colorbar(ax, cells, LOGARITHMIC.get(name, name))
     return ax

@@ -33,7 +33,8 @@ ohmlens.load("saved")
 """
 CHECK = """
 after = state()
-assert {key: after[key] for key in before} == before, (before, after)
+changed = {key: (value, after[key]) for key, value in before.items() if after[key] != value}
+assert not changed, changed
 assert MPI.COMM_WORLD.allreduce(2) == 2
 assert abs(scipy.linalg.inv(2 * numpy.eye(200)).trace() - 100) < 1e-9
 assert torch.ones(200, 200).matmul(torch.ones(200)).sum() == 40000
