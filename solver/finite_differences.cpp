@@ -5,33 +5,39 @@
 
 namespace ohmlens {
 
-Functions with_differences(Functions functions) {
+Functions with_differences(Functions functions, const Penalty& penalty) {
   // The cube root of the relative error balances rounding against the third derivative.
   const double step = std::cbrt(std::numeric_limits<double>::epsilon());
   const double outer_step = functions.gradient ? step : std::cbrt(step * step);
   if (!functions.gradient) {
-    functions.gradient = [step, value = functions.value](const Vector& x, const Sample& terms) {
-      Vector gradient(x.size());
+    functions.gradient = [=, value = functions.value](const Vector& x, const Sample& terms) {
+      const Vector lengths = step * x.cwiseAbs().cwiseMax(1);
+      const Vector ahead = penalty.project(x + lengths);
+      const Vector behind = penalty.project(x - lengths);
+      Vector gradient = Vector::Zero(x.size());
       Vector moved = x;
       for (Index j = 0; j < x.size(); ++j) {
-        const double length = step * std::max(1.0, std::abs(x[j]));
-        moved[j] = x[j] + length;
-        const double ahead = value(moved, terms);
-        moved[j] = x[j] - length;
-        gradient[j] = (ahead - value(moved, terms)) / (2 * length);
+        moved[j] = ahead[j];
+        const double there = value(moved, terms);
+        moved[j] = behind[j];
+        gradient[j] =
+            ahead[j] > behind[j] ? (there - value(moved, terms)) / (ahead[j] - behind[j]) : 0;
         moved[j] = x[j];
       }
       return gradient;
     };
   }
   if (!functions.hessian_times) {
-    functions.hessian_times = [outer_step, gradient = functions.gradient](
+    functions.hessian_times = [=, gradient = functions.gradient](
                                   const Vector& x, const Sample& terms, const Vector& v) -> Vector {
       if (v.isZero(0)) {
         return v;
       }
+      // Two points that differ by 2 length v, and are moved together into the bounds.
       const double length = outer_step * std::max(1.0, x.norm()) / v.norm();
-      return (gradient(x + length * v, terms) - gradient(x - length * v, terms)) / (2 * length);
+      const Vector ahead = penalty.project(penalty.project(x - length * v) + 2 * length * v);
+      const Vector behind = penalty.project(ahead - 2 * length * v);
+      return (gradient(ahead, terms) - gradient(behind, terms)) / (2 * length);
     };
   }
   return functions;

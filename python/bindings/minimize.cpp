@@ -34,21 +34,42 @@ Functions functions_of(const nb::object& value, const nb::object& gradient,
       return ask<Vector>(hessian_times, x, terms, v);
     };
   }
-  return with_differences(std::move(functions));
+  return functions;
+}
+
+/// A caller's function may be so steep at the start that a small share of that is no minimum, so
+/// the gradient must also fall below a thousand times the tolerance.
+Stopping stopping_for(const OptimizerOptions& options, const Objective& objective, const Vector& x,
+                      std::optional<double> largest_gradient) {
+  Stopping stop = options.stopping();
+  if (!largest_gradient) {
+    const double first =
+        objective.at(options.tuning.penalty.project(x))->exact()->gradient().norm();
+    largest_gradient = std::clamp(stop.gradient_reduction * first, stop.gradient_tolerance,
+                                  1000 * options.tolerance);
+  }
+  stop.gradient_tolerance = *largest_gradient;
+  stop.gradient_reduction = 0;
+  return stop;
 }
 
 /// `observer` takes x and its value after each step, and may ask to stop.
 nb::dict minimized(const Settings& settings, Vector x, const nb::object& value,
                    const nb::object& gradient, const nb::object& hessian_times, std::size_t n_terms,
-                   const Vector& lower, const Vector& upper, const nb::object& observer) {
+                   const Vector& lower, const Vector& upper, const nb::object& observer,
+                   std::optional<double> largest_gradient) {
   const std::vector<ListedMethod> methods = parse_methods(settings.training.method, method_names());
   if (methods.size() != 1) {
     throw InputError("minimize takes one method at a time");
   }
   OptimizerOptions options = methods[0].applied_to(settings.inversion.method.optimizer);
   options.tuning.penalty = {settings.training.problem.l1, lower, upper};
-  const FunctionObjective objective(functions_of(value, gradient, hessian_times, n_terms));
-  Controls controls{options.stopping(), static_cast<std::uint64_t>(settings.context.seed)};
+  const Penalty& penalty = options.tuning.penalty;
+  penalty.validate(x.size());
+  const FunctionObjective objective(
+      with_differences(functions_of(value, gradient, hessian_times, n_terms), penalty));
+  Controls controls{stopping_for(options, objective, x, largest_gradient),
+                    static_cast<std::uint64_t>(settings.context.seed)};
   if (!observer.is_none()) {
     controls.observer = [&](const Iteration& row, const Vector& at) {
       const nb::gil_scoped_acquire lock;
@@ -78,7 +99,7 @@ void bind_minimize(nb::module_& module) {
   using nb::arg;
   module.def("minimize", minimized, arg("settings"), arg("x"), arg("value"), arg("gradient").none(),
              arg("hessian_times").none(), arg("n_terms"), arg("lower"), arg("upper"),
-             arg("observer").none());
+             arg("observer").none(), arg("largest_gradient").none());
 }
 
 }  // namespace ohmlens::python

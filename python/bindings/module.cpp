@@ -3,6 +3,7 @@
 
 NB_MODULE(_core, module) {  // NOLINT(*-avoid-c-arrays,performance-unnecessary-value-param)
   using namespace ohmlens::python;
+  nb::set_leak_warnings(false);  // PyTorch and notebooks hold objects until the very end
   module.attr("version") = OHMLENS_VERSION;
   module.attr("InputError") = nb::steal(PyErr_NewExceptionWithDoc(
       "ohmlens.InputError", "A fault that you can mend, in a file, an array or a keyword.",

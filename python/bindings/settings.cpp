@@ -2,6 +2,7 @@
 #include "ohmlens/app/parameters/parameter_file.h"
 #include "ohmlens/app/parameters/scopes.h"
 #include "ohmlens/app/run/inputs.h"
+#include "ohmlens/base/input_error.h"
 
 namespace ohmlens::python {
 namespace {
@@ -65,9 +66,14 @@ void give_patterns(Settings& settings, const Table& patterns, bool are_currents)
 
 void check_keys(Settings& settings, const std::string& command,
                 const std::vector<std::pair<std::string, std::string>>& keys_and_keywords) {
+  OptionList of_reading;
+  settings.reading.declare(of_reading);
   std::vector<GivenKey> given;
   given.reserve(keys_and_keywords.size());
   for (const auto& [key, keyword] : keys_and_keywords) {
+    if (!settings.given.surveys.empty() && of_reading.has(key)) {
+      throw InputError(keyword + " applies to a file; give it to `read`");
+    }
     given.push_back({key, keyword});
   }
   if (const std::optional note = check_scopes(command, settings, given)) {

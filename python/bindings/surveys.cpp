@@ -4,6 +4,7 @@
 #include "ohmlens/app/commands/commands.h"
 #include "ohmlens/app/input/input.h"
 #include "ohmlens/base/input_error.h"
+#include "ohmlens/base/text.h"
 #include "ohmlens/survey/geometry/site_factors.h"
 #include "ohmlens/survey/io/conversion.h"
 
@@ -110,6 +111,10 @@ std::pair<Vector, Vector> implied_values(Survey survey) {
 
 Survey filtered_survey(const Settings& settings) {
   Survey survey = survey_of(settings);
+  if (!survey.sites.empty()) {
+    throw InputError(survey.file, "the table holds several soundings; choose one with site=: " +
+                                      joined(survey.sites, ", "));
+  }
   supply_factors(survey, settings.problem.geometry);
   apply_screening(survey, settings.problem.data);
   return survey;

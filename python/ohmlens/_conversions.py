@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import copy
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ohmlens import _core
+from ohmlens._arrays import numbers
+from ohmlens._log import warn
 from ohmlens._survey import Survey, positions
 
 if TYPE_CHECKING:
@@ -34,18 +37,26 @@ def from_pygimli(data: pygimli.DataContainerERT) -> Survey:
     }
     if "resistance" not in columns and data.haveData("u") and data.haveData("i"):
         columns["resistance"] = np.array(data["u"]) / np.array(data["i"])
+    if "resistance" in columns:  # under terrain, its factors are not those of this ground
+        for name in ("apparent_resistivity", "geometric_factor"):
+            columns.pop(name, None)
     abmn = np.column_stack([data[token] for token in "abmn"])
     survey = Survey(
         np.array(data.sensors()), abmn, topography=np.array(data.additionalPoints()), **columns
     )
     is_valid = np.array(data["valid"]) != 0
-    return survey[is_valid] if is_valid.any() else survey  # a container starts with none valid
+    if not is_valid.any():  # as in a new container
+        warn("No reading is marked valid, so all are taken.")
+        return survey
+    return survey[is_valid]
 
 
 def from_simpeg(source: simpeg.data.Data | resistivity.Survey, values: ArrayLike = ()) -> Survey:
     """A DC survey, or Data with theirs. `values` stand in for the observed ones."""
     survey = getattr(source, "survey", source)
-    observed = values if np.size(values) else getattr(source, "dobs", None)
+    observed = (
+        numbers(values, "values", survey.nD) if np.size(values) else getattr(source, "dobs", None)
+    )
     a, b, m, n = (positions(getattr(survey, f"locations_{pole}"), pole) for pole in "abmn")
     electrodes, indices = np.unique(np.r_[a, b, m, n], axis=0, return_inverse=True)
     abmn = indices.reshape(4, -1).T
@@ -63,6 +74,8 @@ def from_simpeg(source: simpeg.data.Data | resistivity.Survey, values: ArrayLike
     name = "resistance" if kinds == {"volt"} else "apparent_resistivity"
     columns = {name: np.asarray(observed) / (currents if name == "resistance" else 1)}
     if any(getattr(source, part, None) is not None for part in ("relative_error", "noise_floor")):
+        data = copy.copy(source)
+        data.dobs = observed
         with np.errstate(divide="ignore", invalid="ignore"):
-            columns["relative_error"] = source.standard_deviation / np.abs(observed)
+            columns["relative_error"] = data.standard_deviation / np.abs(observed)
     return Survey(electrodes, abmn, **columns)

@@ -54,6 +54,11 @@ def give(request: Request, data: object, reference: object = None) -> None:
     if sources:
         settings.give_files(sources)
     elif data is not None:
+        if not (request.has_file or any(key.startswith("Patterns/") for key in request.given)):
+            raise _core.InputError(
+                "an array is taken as a tank's voltages, which need currents and measurements; "
+                "for the ground, make a Survey"
+            )
         settings.give_voltages(frames_of(data, "data"), False)
     if earlier:
         request.set("Data/Reference", earlier[0], "reference")

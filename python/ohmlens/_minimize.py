@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from ohmlens._keywords import MinimizeKeywords
 
 Function = Callable[..., Any]
-SCIPY_NAMES = {"maxiter": "max_iterations", "tol": "tolerance", "gtol": "tolerance"}
 
 
 def optimize_result(**entries: object) -> OptimizeResult:
@@ -64,6 +63,7 @@ def minimize_sum(
     keywords: Mapping[str, object],
     bounds: Bounds | ArrayLike | None = None,
     callback: Function | None = None,
+    gtol: float | None = None,
 ) -> OptimizeResult:
     """The value, the gradient and the Hessian's product each take x and the terms first."""
     x = numbers(np.atleast_1d(x0), "x0", None)
@@ -81,8 +81,8 @@ def minimize_sum(
             answer = function(x, terms, *more)
             if name != "nfev":
                 return numbers(np.atleast_1d(answer), "a derivative", len(x))
-            if np.size(answer) != 1:
-                raise _core.InputError("the objective must return one number")
+            if isinstance(answer, tuple) or np.size(answer) != 1:
+                raise _core.InputError("the objective must return one number, unless jac is True")
             return float(np.asarray(answer).item())
 
         return call
@@ -90,7 +90,7 @@ def minimize_sum(
     calls = [each and counted(each, name) for each, name in zip(functions, counts, strict=True)]
     limits = limits_of(bounds, len(x))
     observer = callback and observer_of(callback)
-    result = _core.minimize(request.settings, x, *calls, n_terms, *limits, observer)
+    result = _core.minimize(request.settings, x, *calls, n_terms, *limits, observer, gtol)
     return optimize_result(**result, **counts)
 
 
@@ -125,7 +125,8 @@ def minimize(
 
     method: any optimizer of ohmlens, such as "lbfgs", "newton-cg", "trust-region" or "arc".
     jac, hess, hessp: what is not given comes from central differences.
-    tol: the fraction of its first norm to which the gradient must fall.
+    tol: the norm to which the gradient must fall, as the option gtol. Without either, the keyword
+        `tolerance` gives a share of its first norm, and a thousand times that is the most.
     options, keywords: maxiter, seed, l1, and the parameters of the section Optimizer.
 
     It also serves as a method of SciPy's own, which passes the options on:
@@ -135,9 +136,13 @@ def minimize(
     if constraints:
         raise _core.InputError("minimize takes bounds, but no other constraints")
     more = args if isinstance(args, tuple) else (args,)
-    given = {"method": method, "tol": tol, **(options or {}), **keywords}
+    given: dict[str, Any] = {"method": method, "tol": tol, **(options or {}), **keywords}
     given.pop("disp", None)
-    named = {SCIPY_NAMES.get(name, name): each for name, each in given.items() if each is not None}
+    gtol = given.pop("gtol", given.pop("tol"))
+    if (most := given.pop("maxiter", None)) is not None:
+        if most < 1:
+            raise _core.InputError("maxiter must be at least 1")
+        given["optimizer_max_iterations"] = most
     both = remembered(lambda x: fun(x, *more))
 
     def value(x: Floats, _: Integers) -> object:
@@ -156,4 +161,4 @@ def minimize(
         gradient if jac is True or callable(jac) else None,
         product if hessp or matrix_at else None,
     )
-    return minimize_sum(functions, x0, 1, named, bounds, callback)
+    return minimize_sum(functions, x0, 1, given, bounds, callback, gtol)

@@ -73,8 +73,10 @@ def parameter_for(keyword: str, sections: tuple[str, ...]) -> Parameter:
     if keyword not in known:
         import difflib
 
-        nearest = difflib.get_close_matches(keyword, known, 1, 0)[0]
-        raise _core.InputError(f'unknown keyword "{keyword}"; did you mean "{nearest}"?')
+        hints = [
+            f'; did you mean "{name}"?' for name in difflib.get_close_matches(keyword, known, 1)
+        ]
+        raise _core.InputError(f'unknown keyword "{keyword}"{"".join(hints)}')
     return known[keyword]
 
 
@@ -90,6 +92,7 @@ class Request:
     ) -> None:
         self.settings = settings or _core.Settings()
         self.given: dict[str, str] = {}
+        self.has_file = file is not None
         if file is not None:
             self.settings.read(file)
         for keyword, value in keywords.items():
@@ -102,6 +105,8 @@ class Request:
             raise _core.InputError(f"{self.given[key]} and {keyword} both set {key}")
         if key in PATTERNS and not isinstance(value, str):
             self.settings.give_patterns(numbers(value, keyword, None, None), "Currents" in key)
+        elif key.endswith(" error") and np.ndim(value) > 0:
+            raise _core.InputError(f"{keyword} is one number; `Survey.with_values` takes an array")
         else:
             self.settings.set([(key, os.fsencode(text_of(value)))])
 

@@ -81,7 +81,8 @@ def draw(
     (left, bottom), (right, top) = drawing["corners"]
     is_wide = right - left > 2 * (top - bottom)
     ax = (
-        ax or pyplot.figure(figsize=(9, 3.5) if is_wide else None, layout="constrained").add_subplot()
+        ax
+        or pyplot.figure(figsize=(9, 3.5) if is_wide else None, layout="constrained").add_subplot()
     )
     limits = _core.colour_range(values, name in LOGARITHMIC, name == "ratio")
     usual = {

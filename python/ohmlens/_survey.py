@@ -77,14 +77,17 @@ class Survey:
         self, columns: dict[str, ArrayLike | None], unit: str | None, count: int
     ) -> _core.Survey:
         arrays: dict[str, Floats | None] = {}
+        given = {name for name, values in columns.items() if values is not None}
         for group in (VALUES, ERRORS):  # new ones leave nothing of the old
-            arrays |= dict.fromkeys(group) if set(group) & set(columns) else {}
+            arrays |= dict.fromkeys(group) if given & set(group) else {}
         for name, values in columns.items():
             if name not in COLUMNS:
                 raise _core.InputError(f"a survey has no {name}, but {', '.join(COLUMNS)}")
             if values is not None:
                 values = np.full(count, values) if np.ndim(values) == 0 else values
             arrays[name] = None if values is None else numbers(values, name, count)
+            if name in given and name.endswith("error") and np.any(np.less(arrays[name], 0)):
+                raise _core.InputError(f"{name} must not be negative")
         return self._core.with_columns(arrays, unit)
 
     @functools.cached_property
@@ -121,6 +124,8 @@ class Survey:
     def geometric_factor(self) -> Floats:
         """In metres: as given, or else of a half-space, which ignores the terrain."""
         given = self._arrays.get("geometric_factor")
+        if given is None and not np.isfinite(self._implied[1]).any():
+            raise _core.InputError("a closed body's factors need its mesh; see `Operator.predict`")
         return self._implied[1] if given is None else given
 
     @property
@@ -141,6 +146,8 @@ class Survey:
     def __getitem__(self, rows: ArrayLike | slice) -> Survey:
         """The readings that a mask, a slice or some indices choose."""
         chosen = np.arange(len(self))[rows]
+        if np.size(chosen) == 0:
+            raise _core.InputError("the selection leaves no reading")
         return Survey._of(self._core.with_rows(np.ravel(chosen).tolist()))
 
     def __repr__(self) -> str:

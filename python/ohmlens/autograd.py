@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, Unpack
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
 import numpy as np
 import torch
@@ -19,27 +20,79 @@ if TYPE_CHECKING:
     from ohmlens._keywords import MinimizeKeywords
 
 __all__ = ["minimize", "predict"]
+Context: TypeAlias = Any
 
 
 def array_of(tensor: Tensor) -> Floats:
     return tensor.detach().to("cpu", torch.float64).numpy()
 
 
+@dataclass
+class Call:
+    operator: Operator
+    linear: Linearization = field(init=False)
+
+
+class FirstOrderOnly(torch.autograd.Function):  # type: ignore[misc]
+    """The identity, which refuses any derivative that has to pass through it."""
+
+    generate_vmap_rule = True
+
+    @staticmethod
+    def forward(conductivity: Tensor) -> Tensor:
+        return conductivity.clone()
+
+    @staticmethod
+    def setup_context(*_: object) -> None:
+        pass
+
+    @staticmethod
+    def backward(*_: object) -> Tensor:
+        raise NotImplementedError("the forward model has no second derivatives; lbfgs needs none")
+
+    jvp = backward
+
+
+class Product(torch.autograd.Function):  # type: ignore[misc]
+    """With J or its transpose. PyTorch gets one mode by differentiating the other's product."""
+
+    @staticmethod
+    def forward(vector: Tensor, _place: Tensor, call: Call, transposes: bool) -> Tensor:
+        times = call.linear.transpose_times if transposes else call.linear.times
+        return torch.from_numpy(times(array_of(vector))).to(vector)
+
+    @staticmethod
+    def setup_context(context: Context, inputs: tuple[Any, ...], _: Tensor) -> None:
+        context.place, context.call, context.transposes = inputs[1:]
+
+    @staticmethod
+    def backward(context: Context, vector: Tensor) -> tuple[Tensor, Tensor, None, None]:
+        image = Product.apply(vector, context.place, context.call, not context.transposes)
+        return image, torch.zeros_like(context.place), None, None
+
+    @staticmethod
+    def vmap(_: object, axes: tuple[int, ...], batch: Tensor, *rest: object) -> tuple[Tensor, int]:
+        return torch.stack([Product.apply(each, *rest) for each in batch.unbind(axes[0])]), 0
+
+
 class Predict(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
-    def forward(context: Any, conductivity: Tensor, operator: Operator) -> Tensor:  # noqa: ANN401
-        linear: Linearization = operator.linearize(array_of(conductivity))
-        context.linear = linear
-        return conductivity.new_tensor(linear.predicted.copy())
+    def forward(conductivity: Tensor, call: Call) -> Tensor:
+        call.linear = call.operator.linearize(array_of(conductivity))
+        return conductivity.new_tensor(call.linear.predicted.copy())
 
     @staticmethod
-    @torch.autograd.function.once_differentiable  # type: ignore[untyped-decorator]
-    def backward(context: Any, weights: Tensor) -> tuple[Tensor, None]:  # noqa: ANN401
-        return torch.from_numpy(context.linear.transpose_times(array_of(weights))).to(weights), None
+    def setup_context(context: Context, inputs: tuple[Tensor, Call], _: Tensor) -> None:
+        context.place, context.call = inputs
 
     @staticmethod
-    def jvp(context: Any, change: Tensor, _: None) -> Tensor:  # noqa: ANN401
-        return torch.from_numpy(context.linear.times(array_of(change))).to(change)
+    def backward(context: Context, weights: Tensor) -> tuple[Tensor, None]:
+        place = FirstOrderOnly.apply(context.place)
+        return Product.apply(weights, place, context.call, True), None
+
+    @staticmethod
+    def jvp(context: Context, change: Tensor, _: None) -> Tensor:
+        return Product.apply(change, context.place.detach(), context.call, False)
 
 
 def predict(operator: Operator, conductivity: Tensor) -> Tensor:
@@ -51,7 +104,7 @@ def predict(operator: Operator, conductivity: Tensor) -> Tensor:
         conductivity = conductivity.double()
     if conductivity.dim() > 1:
         return torch.stack([predict(operator, each) for each in conductivity])
-    return Predict.apply(conductivity, operator)
+    return Predict.apply(conductivity, Call(operator))
 
 
 class FiniteSum:

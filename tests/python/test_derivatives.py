@@ -70,3 +70,20 @@ def test_a_finite_sum_reaches_its_least_squares_solution(method):
         torch.cat([layer.weight[0], layer.bias]), exact[:, 0], rtol=0, atol=1e-6
     )
     assert (min(sizes) < 2000) == (found.nhev > 0) == (method != "lbfgs")
+
+
+def test_each_route_gives_the_derivative_or_refuses():
+    operator = ohmlens.Operator(ohmlens.plan("wenner", electrodes=7))
+    start = torch.tensor(operator.start)
+
+    def readings(conductivity):
+        return ohmlens.autograd.predict(operator, conductivity)
+
+    for jvp in (torch.func.jvp, torch.autograd.functional.jvp):
+        values, change = jvp(readings, (start,), (start,))
+        torch.testing.assert_close(change, -values)
+    np.testing.assert_allclose(
+        torch.func.jacrev(readings)(start), operator.jacobian(start), 0, 1e-12
+    )
+    with pytest.raises(NotImplementedError, match="second derivatives"):
+        torch.autograd.functional.hvp(lambda x: readings(x).square().sum(), start, start)

@@ -44,6 +44,17 @@ def test_it_is_a_method_of_scipys():
     assert len(seen) == found.nit
 
 
+def test_a_steep_start_is_no_reason_to_end_early():
+    np.testing.assert_allclose(ohmlens.minimize(rosen, [-120, 100], jac=rosen_der).x, 1, 1e-4)
+    found = ohmlens.minimize(rosen, [-120, 100], jac=rosen_der, options={"gtol": 1e-9})
+    assert np.linalg.norm(found.jac) < 1e-9
+
+
+def test_differences_stay_within_the_bounds():
+    found = ohmlens.minimize(lambda x: (x**1.5 + x * [1, -1.5]).sum(), [1, 2], bounds=[(0, 2)] * 2)
+    np.testing.assert_allclose(found.x, [0, 1], 0, 1e-5)
+
+
 def test_stops_and_faults_come_through():
     def stop(intermediate_result):
         raise StopIteration

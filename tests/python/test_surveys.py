@@ -12,6 +12,7 @@ def test_a_wenner_and_a_pole_array_have_their_factors():
     other = survey.with_values(apparent_resistivity=100)
     np.testing.assert_allclose(other.resistance, 100 / (4 * np.pi))
     assert list(other.columns) == ["apparent_resistivity"]
+    assert list(other.with_values(resistance=None).columns) == ["apparent_resistivity"]
 
 
 @pytest.mark.parametrize("places", [[0, 2, 4, 6], np.array(PLACES, np.float32)[:, ::2]])
@@ -44,6 +45,7 @@ def test_a_masked_value_is_missing():
         (np.empty((0, 4)), {}, "no readings"),
         ([[0, 3, 1, 2]], {"resistance": [1, 2]}, r"shape \(1\)"),
         ([[0, 3, 1, 2]], {"resistance": [1j]}, "real numbers"),
+        ([[0, 3, 1, 2]], {"relative_error": -1}, "negative"),
         ([[0, 3, 1, 2]], {"rhoa": [1]}, "has no rhoa"),
     ],
 )
@@ -71,6 +73,17 @@ def test_filters_and_files_keep_the_right_readings(line):
     np.testing.assert_allclose(ohmlens.read("line.ohm").resistance, line.resistance, 1e-7)
     with pytest.raises(InputError, match="exists"):
         kept.save("line.ohm")
+
+
+def test_one_of_several_soundings_must_be_chosen_in_reading():
+    rows = "".join(f"{half},0.5,{100 + half},{50 + half}\n" for half in (2, 3, 5, 8, 12, 20))
+    with open("two.csv", "w") as file:
+        file.write("AB/2,MN/2,VES1,VES2\n" + rows)
+    with pytest.raises(InputError, match="several soundings"):
+        ohmlens.read("two.csv")
+    assert ohmlens.read("two.csv", site="VES2").apparent_resistivity[0] == pytest.approx(52)
+    with pytest.raises(InputError, match="give it to `read`"):
+        ohmlens.invert(ohmlens.read("two.csv", site="VES1"), site="VES2")
 
 
 def test_pygimlis_survey_keeps_its_readings():
