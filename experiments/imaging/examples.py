@@ -15,8 +15,11 @@ WORST_CHI2 = 2  # of a smooth fit that is trained on
 KINDS = [*geology.SEEN, *geology.SEEN, geology.layers, geology.layers, geology.uniform]
 
 
-def write_batch(path: Path, seed: int, dimension: int) -> None:
-    """Grounds under one survey. Targets correct ln(conductivity), at two points a pixel."""
+def write_batch(path: Path, seed: int, dimension: int, is_harsh: bool) -> None:
+    """Grounds under one survey. Targets correct ln(conductivity), at two points a pixel.
+
+    A harsh survey has larger contrasts, and errors that the readings of an electrode share.
+    """
     random = np.random.default_rng([seed, 2])
     if dimension == 2:
         plan = lines.varied_line(random, long_share=0.06)
@@ -25,7 +28,12 @@ def write_batch(path: Path, seed: int, dimension: int) -> None:
         plan = grids.varied_grid(random, most=80)
         count = round(8 * (45 / len(plan.electrodes)) ** 2)
     grounds = [
-        Ground(plan.setting, int(random.integers(2**62)), KINDS[random.integers(len(KINDS))])
+        Ground(
+            plan.setting,
+            int(random.integers(2**62)),
+            KINDS[random.integers(len(KINDS))],
+            is_harsh=is_harsh,
+        )
         for _ in range(count)
     ]
     inputs, targets, facts = [], [], []
@@ -38,7 +46,8 @@ def write_batch(path: Path, seed: int, dimension: int) -> None:
             rows = server.receive()[0]
             points = server.receive().T
             for ground, readings in zip(grounds, exact, strict=False):
-                values, errors = lines.with_field_noise(readings, random).T
+                gains = lines.electrode_gains(plan, random) if is_harsh else 1
+                values, errors = lines.with_field_noise(gains * readings, random).T
                 server.send(np.r_[values, errors * np.abs(values)])
                 inputs.append(server.receive().reshape(-1, *shape))
                 smooth = server.receive().reshape(shape)

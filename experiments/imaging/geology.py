@@ -329,9 +329,11 @@ class Ground:
     seed: int
     kind: Callable[[Canvas], None]
     time: float = 0  # from 0 to 1, over which it changes
+    is_harsh: bool = False  # its steps are larger, and one alone may span the whole contrast
 
     def logs_at(self, x: Floats, y: Floats, depth: Floats) -> Floats:
         c = Canvas(self.setting, self.seed, x, y, depth)
+        c.contrast *= c.size(1, 2) if self.is_harsh else 1
         if self.kind in BODIES:
             host(c)
         self.kind(c)
@@ -341,6 +343,6 @@ class Ground:
         texture = c.size(0.04, 0.25) * c.field(size * c.size(1, 5), depth / size)
         crust = c.size(0.02, 0.4) * c.wave(c.size(0.7, 6)) * np.exp(-depth / c.size(0.15, 0.6))
         logs = (c.logs + texture + crust).clip(-MAX_CONTRAST, MAX_CONTRAST)
-        low = c.between(-0.65, -0.35) * MAX_CONTRAST
+        low = MAX_CONTRAST * (c.between(-0.9, -0.1) if self.is_harsh else c.between(-0.65, -0.35))
         logs = np.log(c.size(10, 1000)) + logs.clip(low, low + MAX_CONTRAST)
         return np.asarray(logs + (change(c, self.time) if self.time else 0))

@@ -106,3 +106,9 @@ def with_field_noise(exact: Floats, random: Generator) -> Floats:
     is_bad = random.random(len(exact)) < random.choice([0, 0, 0, 0.003, 0.015])
     values[is_bad] *= np.exp(random.normal(0, 0.7, is_bad.sum()))
     return np.c_[values, errors * random.choice([1, 1, random.uniform(0.8, 1.8)])]
+
+
+def electrode_gains(plan: Plan, random: Generator) -> Floats:
+    """A factor on each reading, for what lies beside its electrodes and in no model."""
+    logs = random.normal(0, random.choice([0, 0.004, 0.012]), len(plan.electrodes))
+    return np.asarray(np.exp((logs[plan.abmn] * (plan.abmn != REMOTE)).sum(axis=1)))

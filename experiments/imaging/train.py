@@ -20,7 +20,8 @@ from torch import Tensor, nn
 ROOT = Path(__file__).resolve().parents[2]
 BATCH = {2: 16, 3: 6}
 LAYOUTS = {2: torch.channels_last, 3: torch.channels_last_3d}
-KINDS = {"profile": (2, 750, 26), "volume": (3, 224, 20)}  # dimension, surveys and epochs
+# The dimension, the counts of mild and of harsh surveys, and the epochs.
+KINDS = {"profile": (2, 750, 500, 22), "volume": (3, 224, 0, 20)}
 CHECKED_EVERY = 16  # of the surveys, to follow the training with
 OUTER_WEIGHT = 0.15  # of the pixels outside the trapezoid, all together
 
@@ -143,12 +144,18 @@ def train(net: nn.Module, groups: list[Batch], checks: list[Batch], epochs: int)
 
 
 def make(kind: str, first_seed: int, folder: Path) -> None:
-    dimension, n_surveys, epochs = KINDS[kind]
+    dimension, n_mild, n_harsh, epochs = KINDS[kind]
     folder.mkdir(parents=True, exist_ok=True)
-    files = {seed: folder / f"{seed}.npz" for seed in range(first_seed, first_seed + n_surveys)}
-    missing = {seed: file for seed, file in files.items() if not file.exists()}
+    seeds = range(first_seed, first_seed + n_mild + n_harsh)
+    files = {seed: folder / f"{seed}.npz" for seed in seeds}
     with ProcessPoolExecutor(os.cpu_count()) as pool:
-        list(pool.map(examples.write_batch, missing.values(), missing, [dimension] * len(missing)))
+        jobs = [
+            pool.submit(examples.write_batch, file, seed, dimension, seed in seeds[n_mild:])
+            for seed, file in files.items()
+            if not file.exists()
+        ]
+    for job in jobs:
+        job.result()
 
     torch.manual_seed(first_seed)
     net = network.u_net(dimension).to(memory_format=LAYOUTS[dimension])
