@@ -14,7 +14,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 option(OHMLENS_TESTS "Build the tests" ON)
 option(OHMLENS_OPTIMIZERS_ONLY "Build only the optimizers and the learning objectives" OFF)
-option(OHMLENS_PYTHON "Build the Python package" ${SKBUILD})
+option(OHMLENS_PYTHON "Build the Python package" OFF)
 
 # Strict ISO mode would otherwise forbid fused multiply-adds in the AVX2 kernels, and
 # position-independent code would keep our functions from being inlined.

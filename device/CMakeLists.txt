@@ -17,12 +17,12 @@ if(NOT CMAKE_CUDA_ARCHITECTURES)
   set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-real 90-real)
 endif()
 enable_language(CUDA)
+set(CMAKE_CUDA_STANDARD 20)
 set(CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES "")  # they hold GCC 12's older C++ library
 
 add_library(cuda_kernels OBJECT cuda/launch.cu)
 target_include_directories(cuda_kernels PRIVATE ${PROJECT_BINARY_DIR}/include/device)
 target_compile_options(cuda_kernels PRIVATE --expt-relaxed-constexpr)
-set_target_properties(cuda_kernels PROPERTIES CUDA_STANDARD 20)
 
 set(plug_in_component cuda)  # so that only its package needs the CUDA libraries
 ohmlens_plug_in(cuda/cuda_plug_in.cpp ohmlens::device cuda_kernels CUDA::cublas CUDA::cusparse
