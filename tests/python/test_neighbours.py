@@ -19,8 +19,8 @@ def state():
         "signals": masks,
     }
 
-torch.set_num_threads(3)
 threadpoolctl.threadpool_limits(2)
+torch.set_num_threads(3)
 before = state()
 """
 WORK = """
