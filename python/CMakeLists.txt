@@ -6,7 +6,7 @@ find_package(nanobind 3.1 CONFIG REQUIRED)
 # With nanobind's own code in a package apart, one module serves every Python from 3.11 on.
 file(GLOB sources CONFIGURE_DEPENDS bindings/*.cpp)
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS NOMINSIZE BACKEND_MODULE nanobind_backend
-                    STABLE_ABI_VERSION 3.11 ${sources})
+                    BACKEND_PYPI nanobind_backend STABLE_ABI_VERSION 3.11 ${sources})
 target_link_libraries(_core PRIVATE ohmlens::app nlohmann_json::nlohmann_json)
 target_compile_definitions(_core PRIVATE OHMLENS_VERSION="${PROJECT_VERSION}")
 # Other modules must not call our copies of Eigen's functions, nor we theirs.

@@ -29,7 +29,7 @@ void bind_operator(nb::module_& module);
 void bind_minimize(nb::module_& module);
 
 /// Texts may quote a file that is not in UTF-8.
-inline nb::str str_of(std::string_view text) {
+inline nb::str str_of(const std::string& text) {
   return nb::steal<nb::str>(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
 }
 
