@@ -26,6 +26,8 @@ add_link_options(LINKER:--as-needed)
 # Python may have loaded an older C++ library, which must not mix with ours.
 if(SKBUILD)
   add_link_options(-static-libstdc++ LINKER:--exclude-libs,libstdc++.a)
+  # It calls a few functions that Debian 12's shared libgcc lacks. The unwinder stays the shared one.
+  set(CMAKE_CXX_STANDARD_LIBRARIES "-l:libstdc++.a -lgcc")
 endif()
 # Or CMake would pad the run paths with empty entries, which mean the current folder.
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
