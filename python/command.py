@@ -9,5 +9,6 @@ from importlib.util import find_spec
 package = find_spec("ohmlens")
 assert package and package.origin
 program = os.path.join(os.path.dirname(package.origin), "ohmlens")
+os.environ["LD_ORIGIN_PATH"] = os.path.dirname(program)  # for a chroot without /proc
 signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it
 os.execv(program, [program, *sys.argv[1:]])
