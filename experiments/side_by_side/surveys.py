@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
+REMOTE = -1
 
 
 @dataclass(frozen=True)
 class Survey:
     electrodes: Floats
-    abmn: NDArray[np.int64]  # from 0
+    abmn: NDArray[np.int64]  # from 0, or REMOTE
     resistances: Floats | None = None
     errors: Floats | None = None  # relative
 
@@ -34,6 +35,11 @@ class Survey:
     def spacing(self) -> float:
         return float(np.median(np.linalg.norm(np.diff(self.electrodes, axis=0), axis=1)))
 
+    @property
+    def near_abmn(self) -> NDArray[np.int64]:
+        """With each remote electrode replaced by its partner."""
+        return np.where(self.abmn == REMOTE, self.abmn[:, [1, 0, 3, 2]], self.abmn)
+
     def height_at(self, x: Floats) -> Floats:
         if self.is_buried or self.is_volume:
             return np.zeros_like(x)
@@ -47,9 +53,11 @@ class Survey:
         mirror = np.array([1, 1, -1 if self.is_buried else 1])
 
         def potential(source: int, receiver: int) -> Floats:
-            start, end = (self.electrodes[self.abmn[:, column]] for column in (source, receiver))
-            inverses = (1 / np.linalg.norm(end - pole, axis=1) for pole in (start, mirror * start))
-            return sum(inverses) / (4 * np.pi)
+            pairs = self.abmn[:, [source, receiver]]
+            start, end = self.electrodes[pairs.T]
+            is_remote = (pairs == REMOTE).any(axis=1)
+            distances = (np.linalg.norm(end - pole, axis=1) for pole in (start, mirror * start))
+            return sum(1 / np.where(is_remote, np.inf, way) for way in distances) / (4 * np.pi)
 
         return potential(0, 2) - potential(0, 3) - potential(1, 2) + potential(1, 3)
 

@@ -9,7 +9,7 @@ from grounds import Ground
 from peer_process import Answer, serve
 from pygimli import meshtools
 from pygimli.physics import ert
-from surveys import Floats, Survey
+from surveys import REMOTE, Floats, Survey
 
 pygimli.utils.noCache(True)  # cached geometric factors would shorten the repeats
 
@@ -29,7 +29,8 @@ def mesh_for(survey: Survey, is_fine: bool = False) -> Any:  # noqa: ANN401
     """Its default mesh where it has one, and else one on which it can fit the data."""
     data = container(survey)
     spacing = survey.spacing
-    depth = 0.4 * np.linalg.norm(np.ptp(survey.electrodes[survey.abmn], axis=1), axis=1).max()
+    spans = np.linalg.norm(np.ptp(survey.electrodes[survey.near_abmn], axis=1), axis=1)
+    depth = 0.4 * (spans * np.where((survey.abmn == REMOTE).any(axis=1), 2, 1)).max()
     if survey.is_volume:
         sizes = {"paraDepth": depth, "paraMaxCellSize": spacing**3 / (12 if is_fine else 2)}
         block = meshtools.createParaMeshPLC3D(data, surfaceMeshQuality=34, **sizes)

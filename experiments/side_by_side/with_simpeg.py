@@ -33,7 +33,8 @@ def tree_for(survey: Survey, places: Floats) -> Any:  # noqa: ANN401
 def plan_of(survey: Survey) -> tuple[Any, NDArray[np.int64]]:
     """Its survey, and the row of the file for each of its readings."""
     places = survey.electrodes if survey.is_volume else survey.electrodes[:, [0, 2]]
-    locations = {f"locations_{name}": places[survey.abmn[:, i]] for i, name in enumerate("abmn")}
+    abmn = survey.near_abmn  # it takes two electrodes at one place for a pole
+    locations = {f"locations_{name}": places[abmn[:, i]] for i, name in enumerate("abmn")}
     plan, order = generate_survey_from_abmn_locations(
         **locations, data_type="volt", output_sorting=True
     )
