@@ -59,6 +59,8 @@ void run_on_threads(int count, const std::function<void()>& work) {
   }
 }
 
+void run_isolated(const std::function<void()>& work) { tbb::this_task_arena::isolate(work); }
+
 void parallel_for(std::ptrdiff_t count, const std::function<void(std::ptrdiff_t)>& task) {
   const SerialBlas serial;
   const auto run = [&](std::ptrdiff_t index) {

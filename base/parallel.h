@@ -27,6 +27,10 @@ auto on_threads(int count, const Work& work) {
   return std::move(*result);
 }
 
+/// For work under a lock. While it waits for its own tasks it takes no others, which might want the
+/// same lock.
+void run_isolated(const std::function<void()>& work);
+
 /// Runs task(0) ... task(count - 1) on the thread pool. Callers split their work independently of
 /// the number of threads, so that results do not depend on it.
 void parallel_for(std::ptrdiff_t count, const std::function<void(std::ptrdiff_t)>& task);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <cstdint>
 #include <cstring>
 
 /// Compiles a kernel twice, for plain x86-64 and for AVX2 with FMA; the loader picks one.
@@ -23,6 +24,10 @@ inline constexpr int n_lanes = 4;
 
 /// Four doubles: one AVX2 register, or two of SSE2 or NEON.
 using Lanes = double __attribute__((vector_size(n_lanes * sizeof(double))));
+
+/// The same register as eight floats, or as their bits.
+using FloatLanes = float __attribute__((vector_size(sizeof(Lanes))));
+using WordLanes = std::uint32_t __attribute__((vector_size(sizeof(Lanes))));
 
 /// `values` must be aligned to 32 bytes, as the storage of an Eigen matrix is.
 inline Lanes* as_lanes(double* values) { return reinterpret_cast<Lanes*>(values); }

@@ -9,9 +9,11 @@
 #include "ohmlens/forward/linear/symbolic.h"
 #include "ohmlens/forward/sensitivity/block_jacobian.h"
 #include "ohmlens/forward/sensitivity/jacobian_tiles.h"
+#include "ohmlens/forward/sensitivity/tree_jacobian.h"
 #include "ohmlens/forward/site_forward.h"
 #include "ohmlens/forward/superposition.h"
 #include "ohmlens/forward/system.h"
+#include "ohmlens/inverse/prior/smoothness.h"
 #include "ohmlens/meshes/site_domain.h"
 #include "ohmlens/solver/compact_matrix.h"
 #include "ohmlens/survey/io/load.h"
@@ -31,11 +33,29 @@ double rate(double amount, const std::function<void()>& work) {
   return 1e-9 * amount / least;
 }
 
+/// Those of an iteration on the coarse model.
+void print_coarse_rates(const ForwardModel& model, const Protocol& protocol, const Mesh& cells) {
+  const Discretization& patches = model.discretization();
+  const Vector ones = Vector::Ones(patches.n_parameters());
+  const SparseMatrix sources = unit_currents(protocol.currents, electrodes_in(protocol)).sources;
+  const Fields fields = System(model, ones).fields(sources);
+  std::optional<TreeJacobian> jacobian;
+  const double forming = rate(static_cast<double>(std::ssize(protocol.readings) * ones.size()),
+                              [&] { jacobian.emplace(model, ones, protocol, sources, fields); });
+  const Vector weights = Vector::Ones(std::ssize(protocol.readings));
+  const double multiplying =
+      rate(2 * jacobian.value().bytes(), [&] { jacobian.value().normal_times(weights, ones); });
+  const Smoothness prior(cells);
+  std::print(" {:.1f} | {:.0f} | {:.1f} |\n", forming, multiplying,
+             1e-6 / rate(1, [&] { prior.solve(ones); }));
+}
+
 void print_rates(const std::string& file) {
   Survey survey = load_survey(file);
   const Site site = settle_site(survey);
   const Protocol protocol = protocol_of(survey);
-  const ForwardModel model(discretize_site(domain_of(site, survey), site, survey));
+  const Domain domain = domain_of(site, survey);
+  const ForwardModel model(discretize_site(domain, site, survey));
   const Discretization& patches = model.discretization();
   const auto n_wavenumbers = static_cast<double>(patches.n_wavenumbers());
   const Vector ones = Vector::Ones(patches.n_parameters());
@@ -72,8 +92,10 @@ void print_rates(const std::string& file) {
   const Vector weights = Vector::Ones(jacobian.n_rows());
   const double multiplying =
       rate(4.0 * weights.size() * ones.size(), [&] { jacobian.normal_times(weights, ones); });
-  std::print("| {} | {:.0f} | {:.0f} | {:.0f} | {:.0f} |\n", file, factorizing, solving, forming,
+  std::print("| {} | {:.0f} | {:.0f} | {:.0f} | {:.0f} |", file, factorizing, solving, forming,
              multiplying);
+  print_coarse_rates(*with_coarse_model(model, domain, site, survey).coarse(), protocol,
+                     domain.parameter_mesh);
 }
 
 void print_limits() {
@@ -94,8 +116,10 @@ void print_limits() {
 int main(int argc, char** argv) try {
   ohmlens::run_on_threads(1, [&] {
     ohmlens::print_limits();
-    std::print("| Survey | Factorization, GFLOP/s | Solves | Jacobian | Its products, GB/s |\n");
-    std::print("|---|---|---|---|---|\n");
+    std::print(
+        "| Survey | Factorization, GFLOP/s | Solves | Jacobian | Its products, GB/s | "
+        "Coarse Jacobian, entries/ns | Its products, GB/s | A solve with the prior, ms |\n");
+    std::print("|---|---|---|---|---|---|---|---|\n");
     for (int i = 1; i < argc; ++i) {
       ohmlens::print_rates(argv[i]);
     }

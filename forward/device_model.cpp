@@ -23,13 +23,12 @@ class DeviceModel::Solver : public LinearSolver {
     values.read(block.values().data());
   }
 
-  Matrix electrode_potentials(const SparseMatrix& electrodes,
-                              const SparseMatrix& currents) const override {
+  Matrix potentials(const SparseMatrix& electrodes, const SparseMatrix& currents) const override {
     Matrix potentials(electrodes.cols(), currents.cols());
     for (Index first = 0; first < currents.cols(); first += sources_per_block) {
       DeviceBlock block = model_.loads(
           currents.middleCols(first, std::min(Index{sources_per_block}, currents.cols() - first)));
-      solve_on_device(block);
+      solve(block);
       potentials.middleCols(first, block.columns) = model_.at_electrodes(block);
     }
     return potentials;

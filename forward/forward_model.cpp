@@ -38,10 +38,32 @@ ForwardModel::ForwardModel(Discretization discretization, const SolverChoice& ch
 ForwardModel::ForwardModel(std::shared_ptr<const LayeredModel> layers, const Communicator& ranks)
     : layers_(std::move(layers)), ranks_(ranks), kind_(SolverKind::direct) {}
 
-ForwardModel ForwardModel::counted_apart() const {
+ForwardModel ForwardModel::counted_apart() const {  // NOLINT(misc-no-recursion)
   ForwardModel copy = *this;
   copy.counts_ = std::make_shared<SolveCounts>();
+  if (coarse_) {
+    copy.coarse_ = std::make_shared<ForwardModel>(coarse_->counted_apart());
+  }
   return copy;
+}
+
+ForwardModel ForwardModel::with_coarse(ForwardModel coarse,
+                                       std::shared_ptr<const CellTree> tree) const {
+  coarse.cell_tree_ = std::move(tree);
+  ForwardModel copy = *this;
+  copy.coarse_ = std::make_shared<ForwardModel>(std::move(coarse));
+  return copy;
+}
+
+Tally ForwardModel::cost() const {
+  Tally of_coarse;
+  if (coarse_) {
+    const std::size_t whole = discretization().n_unknowns;
+    of_coarse = Tally::of(*coarse_->counts_);
+    of_coarse.solves =
+        (of_coarse.solves * coarse_->discretization().n_unknowns + whole - 1) / whole;
+  }
+  return Tally::of(*counts_) + of_coarse;
 }
 
 const Discretization& ForwardModel::discretization() const {

@@ -10,6 +10,7 @@
 
 namespace ohmlens {
 
+class CellTree;
 class DeviceModel;
 class LayeredModel;
 
@@ -33,6 +34,13 @@ class ForwardModel {
   /// The same with counts of its own, from zero.
   ForwardModel counted_apart() const;
 
+  /// The same with a cheaper model, whose elements are the cells of the tree.
+  ForwardModel with_coarse(ForwardModel coarse, std::shared_ptr<const CellTree> tree) const;
+  /// Null if it has none.
+  const ForwardModel* coarse() const { return coarse_.get(); }
+  /// Null unless it is such a one.
+  const CellTree* cell_tree() const { return cell_tree_.get(); }
+
   /// Empty for layers.
   const Discretization& discretization() const;
   /// Null unless it is of layers.
@@ -40,7 +48,8 @@ class ForwardModel {
   Index n_parameters() const;
   const Communicator& ranks() const { return ranks_; }
   SolveCounts& counts() const { return *counts_; }
-  Tally cost() const { return Tally::of(*counts_); }
+  /// A solve of the coarse model counts by its share of the unknowns.
+  Tally cost() const;
   SolverKind solver_kind() const { return kind_; }
   /// Null on the CPU.
   const DeviceModel* on_device() const;
@@ -62,6 +71,8 @@ class ForwardModel {
   std::shared_ptr<SolveCounts> counts_ = std::make_shared<SolveCounts>();
   Communicator ranks_;
   SolverKind kind_;
+  std::shared_ptr<const ForwardModel> coarse_;
+  std::shared_ptr<const CellTree> cell_tree_;
 };
 
 }  // namespace ohmlens

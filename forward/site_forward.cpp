@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "ohmlens/forward/sensitivity/cell_tree.h"
 #include "ohmlens/forward/simulate.h"
+#include "ohmlens/meshes/site_domain.h"
 #include "ohmlens/survey/geometry/site_factors.h"
 
 namespace ohmlens {
@@ -23,6 +25,25 @@ Discretization discretize_tank(const Domain& domain, double height) {
   Wavenumbers plane;
   plane.weights /= domain.forward_mesh.dimension == 2 && height > 0 ? height : 1;
   return discretize(domain, 2, plane);
+}
+
+bool coarse_model_pays(const ForwardModel& model) {
+  constexpr Index least_field_values = 5'000'000;
+  const Discretization& patches = model.discretization();
+  return patches.n_unknowns * patches.n_wavenumbers() * patches.electrodes.cols() >
+         least_field_values;
+}
+
+ForwardModel with_coarse_model(const ForwardModel& model, Domain domain, const Site& site,
+                               const Survey& survey) {
+  domain.forward_mesh = domain.parameter_mesh;
+  domain.parameter_of_cell = first_numbers(domain.parameter_mesh.n_cells());
+  place_electrodes_in(domain, site, survey);
+  const Discretization& patches = model.discretization();
+  return model.with_coarse(
+      ForwardModel(discretize(domain, 2, {patches.wavenumbers, patches.weights}),
+                   {.kind = model.solver_kind(), .ranks = model.ranks()}),
+      std::make_shared<CellTree>(domain.parameter_mesh));
 }
 
 Vector geometric_factors(const ForwardModel& model, const Site& site, const Survey& survey) {

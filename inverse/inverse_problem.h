@@ -21,6 +21,9 @@ struct InverseProblem {
   MemoryPlan plan(bool wants_jacobian = false) const {
     return plan_memory(forward, *readings.protocol, resources.bytes_per_rank(), wants_jacobian);
   }
+  std::optional<MemoryPlan> coarse_plan() const {
+    return plan_coarse_steps(forward, *readings.protocol, resources.bytes_per_rank());
+  }
 };
 
 }  // namespace ohmlens

@@ -39,6 +39,10 @@ class BasicLanczos {
   Matrix tridiagonal() const;
   /// V y.
   Vector expand(const Vector& coordinates) const { return basis_.combination(coordinates); }
+  /// M V y.
+  Vector expand_dual(const Vector& coordinates) const {
+    return dual_basis().combination(coordinates);
+  }
   /// V'v.
   Values project(const Values& v) const { return basis_.overlaps(size(), v); }
   /// The norm of the part of A V y that lies outside the space.

@@ -6,6 +6,7 @@
 
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/base/statistics.h"
+#include "ohmlens/forward/site_forward.h"
 #include "ohmlens/inverse/data/synthetic.h"
 
 namespace ohmlens {
@@ -31,13 +32,33 @@ void adopt_findings(Readings& readings, const Fit& fit, const std::vector<Flaw>&
   }
 }
 
+ForwardModel model_to_fit_with(const Problem::Parts& parts, const MethodOptions& method) {
+  const ForwardModel& model = parts.forward;
+  const bool is_wanted =
+      method.coarse_steps ? method.coarse_steps == CoarseSteps::always : coarse_model_pays(model);
+  const bool is_of_use = parts.site && !parts.site->is_layered() && model.on_device() == nullptr &&
+                         parts.prior.kind != PriorKind::level_set &&
+                         (method.name == "auto" || method.name.contains("gauss-newton"));
+  std::optional<ForwardModel> both;
+  if (is_wanted && is_of_use) {  // the prior's analysis takes as long, and is kept
+    parallel_for(2, [&](Index job) {
+      if (job == 0) {
+        both = with_coarse_model(model, parts.domain, *parts.site, *parts.series.reference.survey);
+      } else {
+        parts.prior.roughness.analysis->of(parts.prior.roughness.matrix());
+      }
+    });
+  }
+  return both.value_or(model).counted_apart();
+}
+
 }  // namespace
 
 Fitter::Fitter(const Problem& problem, const InversionOptions& inversion_options,
                const Context& context, const Resumption& resumption)
     : parts(problem.parts()),
       options(inversion_options),
-      forward(parts.forward.counted_apart()),
+      forward(model_to_fit_with(parts, options.method)),
       prior(parts.prior),
       remarks(context.log, parts.notes),
       context_(context),
@@ -167,6 +188,7 @@ Continuation Fitter::resume(Attempt& attempt, const Readings& readings) {
   const auto is_no_reading = [&](Index i) { return i < 0 || i >= count; };
   const std::optional<RefitState>& refit = resumption_.from->refit;
   if (state.x.size() != prior.reference.size() || (refit && refit->x.size() != state.x.size()) ||
+      !state.calibration.fits(count) || (refit && !refit->calibration.fits(count)) ||
       (judgement.confidence.size() > 0 && judgement.confidence.size() != count) ||
       (judgement.error_parts && data.least_errors.values.size() == 0) ||
       std::ranges::any_of(judgement.unchecked, is_no_reading) ||

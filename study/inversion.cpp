@@ -100,7 +100,23 @@ void judge_layers(Inversion& result, const ParameterLayout& layout) {
   }
 }
 
-void add_polarization(Fitter& fitter, const Solution& solution, const Context& context) {
+/// At x, with exact derivatives. The solution gives up its own, since two Jacobians may not fit.
+Fit linearized_at(const Vector& x, const Fitter& fitter, Solution& solution) {
+  Fit fit = solution.fit;
+  solution.fit.misfit.reset();
+  const bool is_coarse = solution.misfit->plan().storage == Storage::coarse_jacobian;
+  if (is_coarse) {
+    solution.misfit = exact_misfit(fitter.problem_of(solution.readings));
+  }
+  if (is_coarse || x != fit.x) {
+    fit.x = x;
+    fit.misfit.reset();
+    fit.misfit = solution.misfit->evaluate(x, weighing_of(fit, *solution.misfit));
+  }
+  return fit;
+}
+
+void add_polarization(Fitter& fitter, Solution& solution, const Context& context) {
   const InversionOptions& options = fitter.options;
   Inversion& result = fitter.result;
   if (!options.ip.inverts || !has_polarization(solution.readings)) {
@@ -111,6 +127,7 @@ void add_polarization(Fitter& fitter, const Solution& solution, const Context& c
         "The IP values of a series are not inverted; invert a step alone for them.");
     return;
   }
+  solution.fit = linearized_at(solution.fit.x, fitter, solution);
   const PolarizationFit& ip = result.ip.emplace(fit_polarization(
       fitter.problem_of(solution.readings), solution.fit, options.ip, options.method,
       [&] { return context.control(); }, fitter.remarks));
@@ -134,14 +151,12 @@ void add_appraisal(Fitter& fitter, Solution& solution) {
         "The Appraisal section is left out: it needs a smooth or blocky nonlinear fit.");
     return;
   }
-  Fit fit = solution.fit;
-  solution.fit.misfit.reset();  // two Jacobians may not fit
-  if (fit.refit_prior && fitter.smooth_model.size() > 0) {
+  const bool is_refitted = solution.fit.refit_prior && fitter.smooth_model.size() > 0;
+  if (is_refitted) {
     fitter.remarks.note("The Appraisal section describes the smooth model.");
-    fit.x = fitter.smooth_model;
-    fit.misfit.reset();
-    fit.misfit = solution.misfit->evaluate(fit.x, weighing_of(fit, *solution.misfit));
   }
+  const Fit fit =
+      linearized_at(is_refitted ? fitter.smooth_model : solution.fit.x, fitter, solution);
   const Appraisal& appraisal = result.appraisal.emplace(appraise(
       fitter.problem_of(solution.readings), fit, fitter.options.appraisal, fitter.remarks));
   for (const auto& [name, values] : {std::pair("doi", appraisal.depth_of_investigation),

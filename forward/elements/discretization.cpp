@@ -153,6 +153,7 @@ Discretization discretize(const Domain& domain, const FiniteElements& elements,
                              std::ssize(domain.electrode_points) + domain.contacts.size();
   Discretization result{n_unknowns, wavenumbers.weights,
                         sparse_matrix(n_unknowns, n_electrodes, loads)};
+  result.wavenumbers = wavenumbers.values;
 
   const Groups patches(domain.parameter_of_cell, std::ranges::max(domain.parameter_of_cell) + 1);
   Eigen::MatrixXi places(elements.stiffness.rows(), elements.stiffness.cols());

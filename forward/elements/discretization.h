@@ -23,6 +23,8 @@ struct Discretization {
   std::vector<int> entry_row;       // each entry's column, as the row with the same unknown
   Matrix entry_values;              // entries x wavenumbers
 
+  Vector wavenumbers;  // in 1/m
+
   Index n_parameters() const { return std::ssize(first_row) - 1; }
   Index n_wavenumbers() const { return weights.size(); }
 };

@@ -2,10 +2,17 @@
 
 #include <new>
 
+#include "ohmlens/forward/linear/inverse_form.h"
 #include "ohmlens/forward/linear/sweeps.h"
 
 namespace ohmlens {
 namespace {
+
+std::vector<int> loaded_columns(const SparseMatrix& loads) {
+  std::vector<int> columns = first_numbers(loads.cols());
+  std::erase_if(columns, [&](int column) { return loads.col(column).nonZeros() == 0; });
+  return columns;
+}
 
 class CholeskySolver : public LinearSolver {
  public:
@@ -15,18 +22,18 @@ class CholeskySolver : public LinearSolver {
  private:
   void solve_in_place(Block& block) const override { sweep(panels_, factor_, block); }
 
-  Matrix electrode_potentials(const SparseMatrix& electrodes,
-                              const SparseMatrix& currents) const override {
-    const auto count = static_cast<std::size_t>(electrodes.nonZeros());
-    std::vector<int> numbers;
-    const Panels pruned = panels_.pruned({electrodes.innerIndexPtr(), count}, numbers);
-    SparseMatrix renumbered = electrodes;
-    for (int& unknown : std::span(renumbered.innerIndexPtr(), count)) {
-      unknown = numbers[unknown];
+  Matrix potentials(const SparseMatrix& electrodes, const SparseMatrix& currents) const override {
+    const std::vector<int> loaded = loaded_columns(electrodes);
+    if (5 * currents.cols() > 4 * std::ssize(loaded)) {
+      count_solves(std::ssize(loaded));
+      const SparseMatrix chosen = selection(electrodes.cols(), loaded);
+      return chosen * (inverse_form(panels_, factor_, electrodes * chosen) *
+                       SparseMatrix(chosen.transpose() * currents));
     }
-    renumbered.conservativeResize(pruned.n_columns(), electrodes.cols());
-    return read_in_blocks(renumbered, currents,
-                          [&](Block& block) { sweep(pruned, factor_, block); });
+    const PrunedLoads pruned(panels_, electrodes);
+    count_solves(currents.cols());
+    return read_in_blocks(pruned.loads, currents,
+                          [&](Block& block) { sweep(pruned.panels, factor_, block); });
   }
 
   const Panels& panels_;
@@ -51,9 +58,12 @@ const Panels& CholeskyAnalysis::panels() const {
 
 std::unique_ptr<LinearSolver> CholeskyAnalysis::factorize(const Vector& values,
                                                           SolveCounts& counts) const {
+  return std::make_unique<CholeskySolver>(panels(), factor(values), counts);
+}
+
+Vector CholeskyAnalysis::factor(const Vector& values) const {
   std::call_once(is_planned_, [&] { elimination_.emplace(panels()); });
-  return std::make_unique<CholeskySolver>(panels(), elimination_.value().factor(lower_, values),
-                                          counts);
+  return elimination_.value().factor(lower_, values);
 }
 
 }  // namespace ohmlens

@@ -21,6 +21,8 @@ class CholeskyAnalysis {
   /// `values` are in the order of the pattern's entries. Throws unless the matrix is positive
   /// definite. Several threads may call this at once.
   std::unique_ptr<LinearSolver> factorize(const Vector& values, SolveCounts& counts) const;
+  /// The same as the values of the panels.
+  Vector factor(const Vector& values) const;
   /// Throws std::bad_alloc if the factor is too large to have a pattern.
   const Panels& panels() const;
   double factor_entries() const { return pattern_.n_entries; }

@@ -16,9 +16,9 @@ void LinearSolver::solve_on_device(DeviceBlock& /*block*/) const {
   throw std::logic_error("this solver is not on a device");
 }
 
-Matrix LinearSolver::electrode_potentials(const SparseMatrix& electrodes,
-                                          const SparseMatrix& currents) const {
-  return read_in_blocks(electrodes, currents, [&](Block& block) { solve_in_place(block); });
+Matrix LinearSolver::potentials(const SparseMatrix& electrodes,
+                                const SparseMatrix& currents) const {
+  return read_in_blocks(electrodes, currents, [&](Block& block) { solve(block); });
 }
 
 Matrix LinearSolver::read_in_blocks(const SparseMatrix& electrodes, const SparseMatrix& currents,

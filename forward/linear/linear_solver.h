@@ -52,15 +52,14 @@ class LinearSolver {
   void solve(DeviceBlock& block) const;
 
   /// E' A^-1 E currents, where E holds the electrodes' loads. It costs less than whole fields.
-  Matrix potentials(const SparseMatrix& electrodes, const SparseMatrix& currents) const {
-    counts_.solves += currents.cols();
-    return electrode_potentials(electrodes, currents);
-  }
+  virtual Matrix potentials(const SparseMatrix& electrodes, const SparseMatrix& currents) const;
 
  protected:
   static constexpr Index sources_per_block = 128;
 
   explicit LinearSolver(SolveCounts& counts) : counts_(counts) { ++counts.factorizations; }
+
+  void count_solves(Index count) const { counts_.solves += count; }
 
   static Matrix read_in_blocks(const SparseMatrix& electrodes, const SparseMatrix& currents,
                                const std::function<void(Block&)>& solve);
@@ -68,8 +67,6 @@ class LinearSolver {
  private:
   virtual void solve_in_place(Block& block) const = 0;
   virtual void solve_on_device(DeviceBlock& block) const;
-  virtual Matrix electrode_potentials(const SparseMatrix& electrodes,
-                                      const SparseMatrix& currents) const;
 
   SolveCounts& counts_;
 };

@@ -122,18 +122,18 @@ struct PanelSweep {
   }
 };
 
-OHMLENS_SIMD_KERNEL void sweep_strip(const Panels& panels, const double* factor, double* strip,
-                                     int stride, int count) {
+OHMLENS_SIMD_KERNEL void sweep_strip(const Panels& panels, const double* factor, Sweep way,
+                                     double* strip, int stride, int count) {
   const std::vector<Panel>& all = panels.all();
   Block below(std::ranges::max(all, {}, &Panel::height).height, count);
   const auto of = [&](const Panel& panel) {
     return PanelSweep{panel, panels.rows_of(panel).data(), factor + panel.values, strip, stride,
                       count};
   };
-  for (const Panel& panel : all) {
-    panel.width < least_dense_width ? of(panel).by_lanes<true>() : of(panel).dense_down(below);
+  for (std::size_t i = 0; way == Sweep::down && i < all.size(); ++i) {
+    all[i].width < least_dense_width ? of(all[i]).by_lanes<true>() : of(all[i]).dense_down(below);
   }
-  for (std::size_t i = all.size(); i-- > 0;) {
+  for (std::size_t i = all.size(); way == Sweep::up && i-- > 0;) {
     all[i].width < least_dense_width ? of(all[i]).by_lanes<false>() : of(all[i]).dense_up(below);
   }
 }
@@ -148,9 +148,16 @@ void sweep(const Panels& panels, const Vector& factor, Block& block) {
   parallel_for(n_strips, [&](Index strip) {
     const Index begin = n_lines * strip / n_strips * Block::alignment;
     const Index end = n_lines * (strip + 1) / n_strips * Block::alignment;
-    sweep_strip(panels, factor.data(), block.row(0) + begin,
-                static_cast<int>(block.padded_columns()), static_cast<int>(end - begin));
+    for (const Sweep way : {Sweep::down, Sweep::up}) {
+      sweep_strip(panels, factor.data(), way, block.row(0) + begin,
+                  static_cast<int>(block.padded_columns()), static_cast<int>(end - begin));
+    }
   });
+}
+
+void sweep(const Panels& panels, const Vector& factor, Sweep way, Block& block) {
+  const auto count = static_cast<int>(block.padded_columns());
+  sweep_strip(panels, factor.data(), way, block.row(0), count, count);
 }
 
 }  // namespace ohmlens

@@ -10,6 +10,7 @@
 #include "ohmlens/forward/sensitivity/factored_jacobian.h"
 #include "ohmlens/forward/sensitivity/jacobian_tiles.h"
 #include "ohmlens/forward/sensitivity/response.h"
+#include "ohmlens/forward/sensitivity/tree_jacobian.h"
 #include "ohmlens/forward/superposition.h"
 #include "ohmlens/solver/compact_matrix.h"
 
@@ -21,7 +22,7 @@ constexpr Index parameters_per_task = BlockJacobian::run_length;  // a cache lin
 class ReciprocalResponse : public Response {
  public:
   ReciprocalResponse(const System& system, const Protocol& protocol, const JacobianOptions& options)
-      : ranks_(system.model().ranks()),
+      : model_(system.model()),
         patches_(system.model().discretization()),
         conductivity_(system.conductivity()),
         is_sparse_(options.is_sparse),
@@ -75,16 +76,22 @@ class ReciprocalResponse : public Response {
   }
 
  private:
-  using Jacobian = std::variant<CompactMatrix, FactoredJacobian, BlockJacobian>;
+  using Jacobian = std::variant<CompactMatrix, FactoredJacobian, BlockJacobian, TreeJacobian>;
 
   const Jacobian& jacobian() {
     if (!jacobian_) {
-      const Tiling tiling = tiling_of(protocol_, superposition_.sources());
-      jacobian_ =
-          is_sparse_ || ranks_.size() > 1 ? Jacobian(in_blocks(tiling)) : dense_or_factored(tiling);
+      jacobian_.emplace(formed());
       fields_.clear();
     }
     return *jacobian_;
+  }
+
+  Jacobian formed() const {
+    if (model_.cell_tree() != nullptr) {
+      return TreeJacobian(model_, conductivity_, protocol_, superposition_.sources(), fields_);
+    }
+    const Tiling tiling = tiling_of(protocol_, superposition_.sources());
+    return is_sparse_ || model_.ranks().size() > 1 ? in_blocks(tiling) : dense_or_factored(tiling);
   }
 
   CompactMatrix dense(const Tiling& tiling) const {
@@ -114,7 +121,7 @@ class ReciprocalResponse : public Response {
   }
 
   BlockJacobian in_blocks(const Tiling& tiling) const {
-    BlockJacobian blocks(readings_.size(), conductivity_, ranks_);
+    BlockJacobian blocks(readings_.size(), conductivity_, model_.ranks());
     const auto sizes_of = [&](Index run) -> Vector {
       return form_run(patches_, run, fields_, tiling).cwiseAbs() *
              scales_of_run(conductivity_, run);
@@ -126,7 +133,7 @@ class ReciprocalResponse : public Response {
     return blocks;
   }
 
-  Communicator ranks_;
+  ForwardModel model_;
   const Discretization& patches_;
   Vector conductivity_;
   bool is_sparse_;

@@ -54,6 +54,14 @@ class SplitResponse : public Response {
     return summed(
         [&](Response& response, const auto& rows) { return response.transpose_times(w(rows)); });
   }
+  Matrix jacobian_times_columns(const Matrix& v) override {
+    return gathered([&](Response& response) { return response.jacobian_times_columns(v); });
+  }
+  Matrix transpose_times_columns(const Matrix& w) override {
+    return summed([&](Response& response, const auto& rows) {
+      return response.transpose_times_columns(w(rows, Eigen::all));
+    });
+  }
   Vector normal_times(const Vector& weights, const Vector& v) override {
     return summed([&](Response& response, const auto& rows) {
       return response.normal_times(weights(rows), v);
@@ -80,19 +88,25 @@ class SplitResponse : public Response {
   }
 
   template <class Values>
-  Vector gathered(const Values& values_of) {
-    Vector values(n_readings_);
-    for_each_part(
-        [&](Response& response, const auto& rows) { values(rows) = values_of(response); });
+  Matrix gathered(const Values& values_of) {
+    Matrix values;
+    for_each_part([&](Response& response, const auto& rows) {
+      const Matrix own = values_of(response);
+      values.resize(n_readings_, own.cols());
+      values(rows, Eigen::all) = own;
+    });
     return values;
   }
 
   template <class Term>
-  Vector summed(const Term& term_of) {
-    Vector sum;
+  Matrix summed(const Term& term_of) {
+    Matrix sum;
     for_each_part([&](Response& response, const auto& rows) {
-      const Vector term = term_of(response, rows);
-      sum = sum.size() == 0 ? term : sum + term;
+      Matrix term = term_of(response, rows);
+      if (sum.size() > 0) {
+        term += sum;
+      }
+      sum = std::move(term);
     });
     return sum;
   }

@@ -11,11 +11,11 @@ Linearization::Linearization(MisfitEvaluation& misfit, const Prior& prior, Index
                              std::uint64_t seed)
     : scales_(misfit.residual_scales()) {
   const auto coloured = [&](const Matrix& z) {
-    return by_columns(z, [&](const Vector& v) { return prior.colour(v); });
+    return by_strips(z, [&](const Matrix& strip) { return prior.colour_strip(strip); });
   };
   const auto transposed = [&](const Matrix& w) {
-    return by_columns(misfit.transpose_times_columns(w),
-                      [&](const Vector& v) { return prior.colour_transposed(v); });
+    return by_strips(misfit.transpose_times_columns(w),
+                     [&](const Matrix& strip) { return prior.colour_transposed_strip(strip); });
   };
   const Index n_readings = scales_.size();
   Random random(seed);

@@ -6,6 +6,7 @@
 #include "ohmlens/forward/resources.h"
 #include "ohmlens/forward/sensitivity/device_response.h"
 #include "ohmlens/forward/sensitivity/split_response.h"
+#include "ohmlens/forward/sensitivity/tree_jacobian.h"
 #include "ohmlens/forward/superposition.h"
 
 namespace ohmlens {
@@ -30,10 +31,14 @@ double field_bytes(const Discretization& patches) {
   return 8.0 * patches.n_unknowns * patches.n_wavenumbers();
 }
 
+double patch_bytes(const Discretization& patches) {
+  return patches.entry_values.size() * 8.0 + patches.entry_row.size() * 32.0;
+}
+
 /// Of the program, the patches and the vectors of a step.
 double base_bytes(const Discretization& patches, double n_readings) {
-  return program_bytes + patches.entry_values.size() * 8.0 + patches.entry_row.size() * 32.0 +
-         8 * n_lanczos_vectors * patches.n_parameters() + 400 * n_readings;
+  return program_bytes + patch_bytes(patches) + 8 * n_lanczos_vectors * patches.n_parameters() +
+         400 * n_readings;
 }
 
 double block_jacobian_bytes(double n_readings, double n_parameters, bool is_sparse) {
@@ -134,8 +139,38 @@ MemoryPlan plan_memory(const ForwardModel& model, const Protocol& protocol, doub
              : plan_on_host(model, protocol, max_bytes, wants_jacobian);
 }
 
+std::optional<MemoryPlan> plan_coarse_steps(const ForwardModel& model, const Protocol& protocol,
+                                            double max_bytes) {
+  const ForwardModel* const coarse = model.coarse();
+  if (coarse == nullptr) {
+    return std::nullopt;
+  }
+  const auto n_readings = static_cast<double>(protocol.readings.size());
+  const double fixed = base_bytes(model.discretization(), n_readings) +
+                       patch_bytes(coarse->discretization()) +
+                       tree_bytes_per_reading * n_readings / model.ranks().size();
+  const double field = field_bytes(coarse->discretization());
+  const Index n_electrodes = std::ssize(electrodes_in(protocol));
+  // The exact factor is made while the fields are there only if they are not formed in parts.
+  const double at_once = fixed + model.solver_bytes() + static_cast<double>(n_electrodes) * field;
+  if (at_once <= max_bytes && static_cast<double>(n_electrodes) * field <= max_field_bytes) {
+    return MemoryPlan{Storage::coarse_jacobian, n_electrodes, at_once};
+  }
+  const double room = max_bytes - fixed - coarse->solver_bytes();
+  const Index n_fields =
+      std::min(n_electrodes - 1, static_cast<Index>(std::min(max_field_bytes, room) / field));
+  const double in_parts =
+      fixed + std::max(model.solver_bytes(),
+                       coarse->solver_bytes() + static_cast<double>(n_fields) * field);
+  if (in_parts > max_bytes || n_fields < std::max(2 * least_fields, n_electrodes / 16)) {
+    return std::nullopt;
+  }
+  return MemoryPlan{Storage::coarse_jacobian, n_fields, in_parts};
+}
+
 std::string describe(const MemoryPlan& plan, Index n_electrodes) {
-  constexpr std::array kept{"the Jacobian", "the Jacobian without its negligible entries",
+  constexpr std::array kept{"the Jacobian of a coarse mesh", "the Jacobian",
+                            "the Jacobian without its negligible entries",
                             "the fields instead of the Jacobian", "neither fields nor Jacobian"};
   return std::format(
       "Memory: about {:.1f} GB{}, keeping {}{}.", 1e-9 * plan.bytes,

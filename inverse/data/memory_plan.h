@@ -9,6 +9,7 @@ namespace ohmlens {
 
 /// What an inversion keeps of the sensitivities.
 enum class Storage {
+  coarse_jacobian,  // of the coarse model, compressed
   dense_jacobian,
   sparse_jacobian,  // without the entries that hardly matter to a reading
   fields,           // of all sources and receivers
@@ -27,6 +28,10 @@ struct MemoryPlan {
 /// one gets it or an InputError.
 MemoryPlan plan_memory(const ForwardModel& model, const Protocol& protocol,
                        double max_bytes = infinity, bool wants_jacobian = false);
+
+/// For steps on the model's coarse one. None if it has none, or if that does not fit.
+std::optional<MemoryPlan> plan_coarse_steps(const ForwardModel& model, const Protocol& protocol,
+                                            double max_bytes = infinity);
 
 /// For the user.
 std::string describe(const MemoryPlan& plan, Index n_electrodes);

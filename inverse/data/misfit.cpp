@@ -47,6 +47,19 @@ void MisfitEvaluation::reweight(const Weighing& weighing) {
   gradient_.reset();
 }
 
+bool MisfitEvaluation::is_doubtful() const {
+  constexpr double tolerated_share = 0.5;  // of the residuals, or of the errors if those are larger
+  return !is_exact() && residual_scales().cwiseProduct(calibrated_->doubts()).norm() >
+                            tolerated_share * std::max(1.0, weighted_residuals().norm());
+}
+
+void MisfitEvaluation::check(const Weighing& weighing) {
+  if (!is_exact()) {
+    calibrated_->check();
+    reweight(weighing);
+  }
+}
+
 Vector MisfitEvaluation::merged_scatter() const {
   return experiment_->variances.size() > 0 ? Vector(weights_.cwiseProduct(experiment_->variances))
                                            : Vector::Zero(weights_.size());
@@ -93,6 +106,15 @@ DeviceMap MisfitEvaluation::on_device(Curvature curvature) {
   return scaled_on_both_sides(
       response_->normal_on_device(2 * weights_.cwiseProduct(slopes_.cwiseAbs2())),
       map_derivative_.times(Vector::Ones(x_.size())));
+}
+
+Vector MisfitEvaluation::jacobian_times(const Vector& v) {
+  return residual_scales().cwiseProduct(response_->jacobian_times(map_derivative_.times(v)));
+}
+
+Vector MisfitEvaluation::transpose_times(const Vector& w) {
+  return map_derivative_.transpose_times(
+      response_->transpose_times(residual_scales().cwiseProduct(w)));
 }
 
 Matrix MisfitEvaluation::jacobian_times_columns(const Matrix& v) {
@@ -163,14 +185,16 @@ std::unique_ptr<MisfitEvaluation> MisfitPoint::all_readings(KnownFields known) c
 
 Misfit::Misfit(const ForwardModel& model, const Protocol& protocol, const Observations& data,
                ParameterMap map, const MisfitOptions& options)
-    : model_(model),
+    : exact_model_(model),
+      model_(options.plan && options.plan->storage == Storage::coarse_jacobian ? *model.coarse()
+                                                                               : model),
       map_(std::move(map)),
       options_(options),
       whole_(std::make_shared<Experiment>(whole_experiment(protocol, data))),
       plan_(options.plan ? *options.plan : plan_memory(model, protocol)) {
   if (has_jacobian() && plan_.max_fields < std::ssize(electrodes_in(protocol))) {
     parts_ = std::make_shared<std::vector<ProtocolPart>>(
-        split_by_electrodes(protocol, model.discretization(), plan_.max_fields));
+        split_by_electrodes(protocol, model_.discretization(), plan_.max_fields));
   }
 }
 
@@ -186,11 +210,36 @@ std::unique_ptr<MisfitEvaluation> Misfit::sharing(const MisfitEvaluation& other)
 
 std::unique_ptr<MisfitEvaluation> Misfit::evaluate(const Vector& x,
                                                    const Weighing& weighing) const {
-  const auto at = point(x);
-  auto evaluation = at ? at->all_readings() : nullptr;
+  auto evaluation = estimate(x, weighing, {});
   if (evaluation) {
-    evaluation->reweight(weighing);
+    evaluation->check(weighing);
   }
+  return evaluation;
+}
+
+std::unique_ptr<MisfitEvaluation> Misfit::estimate(const Vector& x, const Weighing& weighing,
+                                                   Calibration calibration) const {
+  const Misfit& chosen = calibration.is_given_up && options_.exact ? *options_.exact : *this;
+  const auto at = chosen.point(x);
+  if (!at) {
+    return nullptr;
+  }
+  auto evaluation = at->all_readings();
+  if (chosen.plan_.storage == Storage::coarse_jacobian) {
+    const Vector conductivity = map_.values(x);
+    if (calibration.exact.size() == 0 && options_.unit_readings.size() > 0 &&
+        conductivity.isConstant(conductivity[0])) {
+      calibration.coarse = evaluation->predicted();
+      calibration.exact = options_.unit_readings.array().isFinite().select(
+          options_.unit_readings / conductivity[0], calibration.coarse);
+    }
+    evaluation = std::make_unique<MisfitEvaluation>(
+        *this, whole_,
+        std::make_shared<CalibratedResponse>(exact_model_, protocol(), conductivity,
+                                             evaluation->response_, std::move(calibration)),
+        options_.scale, x);
+  }
+  evaluation->reweight(weighing);
   return evaluation;
 }
 

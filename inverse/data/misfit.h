@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "ohmlens/forward/sensitivity/calibrated_response.h"
 #include "ohmlens/forward/sensitivity/split_response.h"
 #include "ohmlens/inverse/data/experiment.h"
 #include "ohmlens/inverse/data/memory_plan.h"
@@ -28,6 +29,8 @@ enum class Sensitivities {
 
 using ResponseOfModel = std::function<std::unique_ptr<Response>(const Vector&)>;
 
+class Misfit;
+
 struct MisfitOptions {
   DataScale scale = DataScale::logarithmic;
   Sensitivities sensitivities = Sensitivities::reciprocal;
@@ -36,6 +39,10 @@ struct MisfitOptions {
   std::optional<MemoryPlan> plan;  // if none, the fastest
   /// Instead of the PDE, for all readings and for the values that the map gives.
   ResponseOfModel response;
+
+  // With a plan for the coarse model.
+  Vector unit_readings;                 // over uniform ground of 1 S/m, where they are known
+  std::shared_ptr<const Misfit> exact;  // takes over if the coarse model is given up
 };
 
 /// How the readings count in a misfit. An empty vector leaves the experiment's own.
@@ -45,8 +52,6 @@ struct Weighing {
   Vector knees;  // the size above which the logarithmic scale is so; by default the error
   Vector observed;
 };
-
-class Misfit;
 
 /// The misfit of one experiment at one model.
 class MisfitEvaluation : public Evaluation {
@@ -68,14 +73,29 @@ class MisfitEvaluation : public Evaluation {
   /// Each residual over its error; NaN for a reading that the experiment does not use.
   Vector residuals() const;
   void reweight(const Weighing& weighing);
+
+  /// Whether its derivatives are those of a coarse model.
+  bool is_coarse() const { return calibrated_ != nullptr; }
+  /// Or else its predictions are estimates from that model.
+  bool is_exact() const { return !calibrated_ || calibrated_->calibration().is_present; }
+  /// Whether their errors may be a good part of the residuals.
+  bool is_doubtful() const;
+  /// Makes them exact.
+  void check(const Weighing& weighing);
+  Calibration calibration() const {
+    return calibrated_ ? calibrated_->calibration() : Calibration{.is_given_up = true};
+  }
+
   /// For each reading, its share of the misfit by the scatter of the rows that it merges.
   Vector merged_scatter() const;
   Vector weighted_residuals() const { return weights_.cwiseSqrt().cwiseProduct(residuals_); }
   /// For each parameter, the root mean square of d(residual / error) / d sigma.
   Vector sensitivity();
   /// The misfit is the squared norm of the weighted residuals. This is their derivative by the
-  /// predictions, and the next two are products with their Jacobian by x.
+  /// predictions, and the next four are products with their Jacobian by x.
   Vector residual_scales() const { return weights_.cwiseSqrt().cwiseProduct(slopes_); }
+  Vector jacobian_times(const Vector& v);
+  Vector transpose_times(const Vector& w);
   Matrix jacobian_times_columns(const Matrix& v);
   Matrix transpose_times_columns(const Matrix& w);
 
@@ -87,6 +107,8 @@ class MisfitEvaluation : public Evaluation {
   ForwardModel model_;  // keeps what the response refers to
   std::shared_ptr<const Experiment> experiment_;
   std::shared_ptr<Response> response_;
+  std::shared_ptr<CalibratedResponse> calibrated_ =
+      std::dynamic_pointer_cast<CalibratedResponse>(response_);
   std::shared_ptr<const Experiment> origin_ = experiment_;  // of the response's protocol
   Vector x_;
   MapDerivative map_derivative_;
@@ -138,6 +160,9 @@ class Misfit : public Objective {
   std::unique_ptr<MisfitPoint> point(const Vector& x) const;
   /// Of all readings. Null where `point` is.
   std::unique_ptr<MisfitEvaluation> evaluate(const Vector& x, const Weighing& weighing) const;
+  /// The same without a solve of the exact model, if the plan is for the coarse one.
+  std::unique_ptr<MisfitEvaluation> estimate(const Vector& x, const Weighing& weighing,
+                                             Calibration calibration) const;
   /// At the model of another misfit's evaluation, with its solves and its Jacobian. Null unless the
   /// two have the same protocol.
   std::unique_ptr<MisfitEvaluation> sharing(const MisfitEvaluation& other) const;
@@ -148,7 +173,10 @@ class Misfit : public Objective {
            plan_.storage <= Storage::sparse_jacobian;
   }
   /// Whether it does so for every model, even one that a line search rejects.
-  bool forms_jacobian_at_once() const { return parts_ != nullptr; }
+  bool forms_jacobian_at_once() const {
+    return parts_ || (options_.exact && options_.exact->parts_);
+  }
+  bool can_give_up_coarse_model() const { return options_.exact != nullptr; }
   const MemoryPlan& plan() const { return plan_; }
   const Experiment& whole() const { return *whole_; }
   const Protocol& protocol() const { return whole_->protocol; }
@@ -159,7 +187,8 @@ class Misfit : public Objective {
  private:
   friend class MisfitPoint;
 
-  ForwardModel model_;
+  ForwardModel exact_model_;
+  ForwardModel model_;  // the coarse one, if the plan is for that
   ParameterMap map_;
   MisfitOptions options_;
   std::shared_ptr<const Experiment> whole_;

@@ -18,11 +18,8 @@ ConditionedField::ConditionedField(const Covariance& field, const Vector& values
   }
   const Index count = std::ssize(known_);
   values_ = values(known_);
-  to_known_ = by_columns(Matrix::Identity(count, count), [&](const Vector& unit) {
-    Vector pull = Vector::Zero(mean_.size());
-    pull(known_) = unit;
-    return field.times(pull);
-  });
+  to_known_ = by_strips(selection(mean_.size(), known_),
+                        [&](const Matrix& units) { return field.times(units); });
   spread_.compute(to_known_(known_, Eigen::all) +
                   deviation * deviation * Matrix::Identity(count, count));
   const auto gain =
@@ -30,14 +27,15 @@ ConditionedField::ConditionedField(const Covariance& field, const Vector& values
   mean_ = *gain * values_;
   // A draw, less what noisy values of it would recover.
   covariance_ = {field.n_normals + count,
-                 [=, known = known_](const Vector& z) -> Vector {
-                   const Vector draw = field.colour(z.head(field.n_normals));
-                   return draw - *gain * (draw(known) + deviation * z.tail(count));
+                 [=, known = known_](const Matrix& z) -> Matrix {
+                   const Matrix draws = field.colour(z.topRows(field.n_normals));
+                   return draws -
+                          *gain * (draws(known, Eigen::all) + deviation * z.bottomRows(count));
                  },
-                 [=, known = known_](Vector x) {
-                   const Vector shares = gain->transpose() * x;
-                   x(known) -= shares;
-                   Vector z(field.n_normals + count);
+                 [=, known = known_](Matrix x) {
+                   const Matrix shares = gain->transpose() * x;
+                   x(known, Eigen::all) -= shares;
+                   Matrix z(field.n_normals + count, x.cols());
                    z << field.transposed(x), -deviation * shares;
                    return z;
                  }};

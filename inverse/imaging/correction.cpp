@@ -42,9 +42,12 @@ std::expected<Correction, std::string> Correction::of(const InverseProblem& prob
   }
   const Mesh& mesh = problem.domain.parameter_mesh;
   ImageGrid grid(*problem.site, *problem.readings.survey, mesh);
-  const NetworkInputs inputs = network_inputs(grid, mesh, smooth);
   const Network& network = Network::of_dimension(grid.dimension());
-  if (!network.has_seen_the_like(inputs.channels)) {
+  const auto is_familiar = [&](const Matrix& channels) {
+    return network.has_seen_the_like(channels);
+  };
+  const NetworkInputs inputs = network_inputs(grid, mesh, smooth, is_familiar);
+  if (inputs.channels.hasNaN() || !is_familiar(inputs.channels)) {
     return std::unexpected("the arrays, the errors or the ground are unlike those of its training");
   }
   Matrix outputs = network(inputs.channels, grid.shape());

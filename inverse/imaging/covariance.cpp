@@ -1,34 +1,45 @@
 #include "ohmlens/inverse/imaging/covariance.h"
 
+#include <array>
+
 namespace ohmlens {
 
 Covariance operator+(const Covariance& first, const Covariance& second) {
   const Index count = first.n_normals + second.n_normals;
   return {count,
-          [=](const Vector& z) -> Vector {
-            return first.colour(z.head(first.n_normals)) + second.colour(z.tail(second.n_normals));
+          [=](const Matrix& z) -> Matrix {
+            std::array<Matrix, 2> terms;
+            parallel_for(2, [&](Index i) {
+              terms.at(i) = i == 0 ? first.colour(z.topRows(first.n_normals))
+                                   : second.colour(z.bottomRows(second.n_normals));
+            });
+            return terms[0] + terms[1];
           },
-          [=](const Vector& x) {
-            Vector z(count);
-            z << first.transposed(x), second.transposed(x);
+          [=](const Matrix& x) {
+            Matrix z(count, x.cols());
+            parallel_for(2, [&](Index i) {
+              const Covariance& part = i == 0 ? first : second;
+              z.middleRows(i * first.n_normals, part.n_normals) = part.transposed(x);
+            });
             return z;
           }};
 }
 
 Covariance operator*(const Vector& factors, const Covariance& field) {
   return {field.n_normals,
-          [=](const Vector& z) -> Vector { return factors.cwiseProduct(field.colour(z)); },
-          [=](const Vector& x) { return field.transposed(factors.cwiseProduct(x)); }};
+          [=](const Matrix& z) -> Matrix { return factors.asDiagonal() * field.colour(z); },
+          [=](const Matrix& x) { return field.transposed(factors.asDiagonal() * x); }};
 }
 
 Covariance operator*(double factor, const Covariance& field) {
-  return {field.n_normals, [=](const Vector& z) -> Vector { return factor * field.colour(z); },
-          [=](const Vector& x) -> Vector { return factor * field.transposed(x); }};
+  return {field.n_normals,
+          [=](const Matrix& z) { return Matrix(std::move(field.colour(z) *= factor)); },
+          [=](const Matrix& x) { return Matrix(std::move(field.transposed(x) *= factor)); }};
 }
 
 Covariance covariance_of(const std::shared_ptr<const Prior>& prior) {
-  return {prior->size(), [prior](const Vector& z) { return prior->colour(z); },
-          [prior](const Vector& x) { return prior->colour_transposed(x); }};
+  return {prior->size(), [prior](const Matrix& z) { return prior->colour_strip(z); },
+          [prior](const Matrix& x) { return prior->colour_transposed_strip(x); }};
 }
 
 }  // namespace ohmlens

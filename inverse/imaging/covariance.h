@@ -1,7 +1,6 @@
 #pragma once
 
 #include "ohmlens/inverse/prior/prior.h"
-#include "ohmlens/solver/conjugate_gradient.h"
 
 namespace ohmlens {
 
@@ -9,11 +8,11 @@ namespace ohmlens {
 /// inverse, so fields can be added.
 struct Covariance {
   Index n_normals;
-  LinearMap colour;  // L
-  LinearMap transposed;
+  ColumnsMap colour;  // L, on one column or a strip of them
+  ColumnsMap transposed;
 
   /// L L' x
-  Vector times(const Vector& x) const { return colour(transposed(x)); }
+  Matrix times(const Matrix& x) const { return colour(transposed(x)); }
 };
 
 /// Of the sum of independent fields.

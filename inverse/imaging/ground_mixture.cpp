@@ -144,8 +144,8 @@ void GroundMixture::add_parts() {
                                                     steps_down(*problem_.site, problem_.domain));
   const auto layers = [steps](const Vector& jumps) {
     return Covariance{
-        jumps.size(), [=](const Vector& z) -> Vector { return *steps * jumps.cwiseProduct(z); },
-        [=](const Vector& x) -> Vector { return jumps.cwiseProduct(steps->transpose() * x); }};
+        jumps.size(), [=](const Matrix& z) -> Matrix { return *steps * (jumps.asDiagonal() * z); },
+        [=](const Matrix& x) -> Matrix { return jumps.asDiagonal() * (steps->transpose() * x); }};
   };
   Vector jumps = Vector::Constant(steps->cols(), usual_step);
   parts_.emplace_back(layers(jumps), [=](const Covariance&, const Vector& normals) mutable {
@@ -161,8 +161,8 @@ void GroundMixture::turn_to_a_change() {
   }
   if (const Vector& earlier = known.earlier_change; !earlier.isZero()) {
     parts_.emplace_back(
-        Covariance{1, [=](const Vector& z) -> Vector { return z[0] * earlier; },
-                   [=](const Vector& x) -> Vector { return earlier.transpose() * x; }});
+        Covariance{1, [=](const Matrix& z) -> Matrix { return earlier * z; },
+                   [=](const Matrix& x) -> Matrix { return earlier.transpose() * x; }});
   }
 }
 
@@ -185,7 +185,8 @@ Belief GroundMixture::belief() const {
 void GroundMixture::solve() {
   const Belief prior = belief();
   const RegularizedStep step = regularized_step(
-      *fit_.misfit, [&](const Vector& x) { return prior.covariance.times(x); }, fit_.x - prior.mean,
+      *fit_.misfit, [&](const Vector& x) -> Vector { return prior.covariance.times(x); },
+      fit_.x - prior.mean,
       {.misfit = closest_fit * fit_.misfit->value(), .least_weight = weight_, .tolerance = 0.05});
   estimate_ = fit_.x + step.direction;
   used_weight_ = step.weight;

@@ -143,20 +143,20 @@ Covariance ImageGrid::field(double rows, double columns, double depths) const {
       link(map.transpose(), along[row]);
     }
   };
-  return {size(),
-          [=, to_cells = to_cells_](Vector image) -> Vector {
-            chain(image.reshaped(Eigen::AutoSize, along.size()), down);
-            sideways(image, [](auto&& values, double correlation) { chain(values, correlation); });
-            return *to_cells * image;
-          },
-          [=, to_cells = to_cells_](const Vector& x) {
-            Vector image = to_cells->transpose() * x;
-            sideways(image, [](auto&& values, double correlation) {
-              chain_transposed(values, correlation);
-            });
-            chain_transposed(image.reshaped(Eigen::AutoSize, along.size()), down);
-            return image;
-          }};
+  const auto colour = [=, to_cells = to_cells_](Vector image) -> Vector {
+    chain(image.reshaped(Eigen::AutoSize, along.size()), down);
+    sideways(image, [](auto&& values, double correlation) { chain(values, correlation); });
+    return *to_cells * image;
+  };
+  const auto transposed = [=, to_cells = to_cells_](const Vector& x) {
+    Vector image = to_cells->transpose() * x;
+    sideways(image,
+             [](auto&& values, double correlation) { chain_transposed(values, correlation); });
+    chain_transposed(image.reshaped(Eigen::AutoSize, along.size()), down);
+    return image;
+  };
+  return {size(), [=](const Matrix& z) { return by_columns(z, colour); },
+          [=](const Matrix& x) { return by_columns(x, transposed); }};
 }
 
 }  // namespace ohmlens

@@ -17,7 +17,7 @@ Matrix leading_combinations(MisfitEvaluation& misfit, const Covariance& guide, I
     return Matrix::Identity(count, count);
   }
   Random random;
-  const Matrix changes = by_columns(
+  const Matrix changes = by_strips(
       sign_vector(guide.n_normals * rank, random).reshaped(guide.n_normals, rank), guide.colour);
   return orthonormal_columns(misfit.jacobian_times_columns(changes));
 }
@@ -47,7 +47,7 @@ LinearReadings::LinearReadings(MisfitEvaluation& misfit, const Vector& departure
 }
 
 Matrix LinearReadings::spread_by(const Covariance& field) const {
-  const Matrix root = by_columns(pulls_, field.transposed);
+  const Matrix root = by_strips(pulls_, field.transposed);
   Matrix spread = Matrix::Zero(root.cols(), root.cols());
   spread.selfadjointView<Eigen::Lower>().rankUpdate(root.transpose());
   return spread.selfadjointView<Eigen::Lower>();
@@ -82,10 +82,10 @@ Matrix LinearReadings::errors_under(const Covariance& field, const Matrix& sprea
   const auto signs = [&](Index size) -> Matrix {
     return sign_vector(size * count, random).reshaped(size, count);
   };
-  const Matrix draws = by_columns(signs(field.n_normals), field.colour);
+  const Matrix draws = by_strips(signs(field.n_normals), field.colour);
   const Matrix values = pulls_.transpose() * draws + signs(values_.size());
-  return draws - by_columns(pulls_ * with_noise(spread).solve(values),
-                            [&](const Vector& pull) { return field.times(pull); });
+  return draws - by_strips(pulls_ * with_noise(spread).solve(values),
+                           [&](const Matrix& strip) { return field.times(strip); });
 }
 
 }  // namespace ohmlens

@@ -143,8 +143,9 @@ bool Network::has_seen_the_like(const Matrix& inputs) const {
   const Eigen::ArrayXd means = inputs.colwise().mean();
   const Eigen::ArrayXd variances =
       (inputs.rowwise() - means.matrix().transpose()).cwiseAbs2().colwise().mean();
-  return (means >= ranges_.col(0) && means <= ranges_.col(1) && variances.sqrt() <= ranges_.col(2))
-      .all();
+  // A channel of NaN, which is yet to be made, passes.
+  return !(means < ranges_.col(0) || means > ranges_.col(1) || variances.sqrt() > ranges_.col(2))
+              .any();
 }
 
 Matrix Network::operator()(const Matrix& inputs, const ImageShape& shape) const {

@@ -26,7 +26,8 @@ Vector log_visibility(const ImageGrid& grid, const Mesh& mesh, const Fit& fit, d
 
 }  // namespace
 
-NetworkInputs network_inputs(const ImageGrid& grid, const Mesh& mesh, const Fit& smooth) {
+NetworkInputs network_inputs(const ImageGrid& grid, const Mesh& mesh, const Fit& smooth,
+                             const std::function<bool(const Matrix&)>& is_of_use) {
   const Vector image = grid.image_of(smooth.x);
   const Vector depths = grid.at_pixels(
       [&](const Eigen::Array3d& place) { return grid.depth_at(place[0]) / grid.depth(); });
@@ -39,7 +40,8 @@ NetworkInputs network_inputs(const ImageGrid& grid, const Mesh& mesh, const Fit&
   const auto n_used = static_cast<double>((smooth.misfit->residual_scales().array() != 0).count());
   const auto change_under = [&](const Covariance& ground) -> Vector {
     const RegularizedStep step = regularized_step(
-        *smooth.misfit, [&](const Vector& x) { return ground.times(x); }, smooth.x.array() - level,
+        *smooth.misfit, [&](const Vector& x) -> Vector { return ground.times(x); },
+        smooth.x.array() - level,
         {.misfit = 0, .least_weight = 1 / (scale * scale * n_used), .tolerance = linear_tolerance});
     return 2 * grid.image_of(step.direction) / scale;
   };
@@ -47,15 +49,17 @@ NetworkInputs network_inputs(const ImageGrid& grid, const Mesh& mesh, const Fit&
       grid.at_pixels([&](const Eigen::Array3d& place) { return grid.height_at(place); });
   constexpr int n_channels = 8;
   NetworkInputs inputs{Matrix(grid.size(), n_channels), image, scale};
-  inputs.channels << (image.array() - level) / scale,
-      change_under(grid.field(4, 200, 30) + 0.2 * grid.field(3, 2, 1)),
-      change_under(0.7 * grid.field(2, 1.3, 0.3)),
+  inputs.channels << (image.array() - level) / scale, Matrix::Constant(grid.size(), 2, missing),
       log_visibility(grid, mesh, smooth, n_used).cwiseMax(-2) / 1.5 - 3 * Vector::Ones(grid.size()),
       grid.at_pixels([](const Eigen::Array3d& place) { return place[0] / 10 - 1; }),
       Vector::Constant(grid.size(),
                        std::log(usual_spacings_per_depth * grid.spacing() / grid.depth())),
       2 * ((heights.array() - heights.mean()) / grid.depth()).tanh(),
       Vector::Constant(grid.size(), 1 + std::log(scale));
+  if (!is_of_use || is_of_use(inputs.channels)) {
+    inputs.channels.col(1) = change_under(grid.field(4, 200, 30) + 0.2 * grid.field(3, 2, 1));
+    inputs.channels.col(2) = change_under(0.7 * grid.field(2, 1.3, 0.3));
+  }
   return inputs;
 }
 

@@ -12,7 +12,9 @@ struct NetworkInputs {
   double scale;     // how much that varies; the unit of the network's outputs
 };
 
-/// The fit's unknowns must be the log conductivities of the mesh's cells.
-NetworkInputs network_inputs(const ImageGrid& grid, const Mesh& mesh, const Fit& smooth);
+/// The fit's unknowns must be the log conductivities of the mesh's cells. The channels that
+/// take long stay NaN if `is_of_use` denies the others.
+NetworkInputs network_inputs(const ImageGrid& grid, const Mesh& mesh, const Fit& smooth,
+                             const std::function<bool(const Matrix&)>& is_of_use = {});
 
 }  // namespace ohmlens

@@ -26,6 +26,7 @@ Refit::Refit(const Misfit& misfit, Fit smooth, const FitStopping& stopping,
       observer_(observer),
       continuation_(continuation),
       smooth_(std::move(smooth)),
+      calibration_(smooth_.misfit->calibration()),
       weighing_(weighing_of(smooth_, misfit)),
       chi2_(smooth_.misfit->chi2()),
       value_(smooth_.misfit->value()) {}
@@ -33,6 +34,7 @@ Refit::Refit(const Misfit& misfit, Fit smooth, const FitStopping& stopping,
 void Refit::report(const Fit& fit, FitIteration iteration) {
   iteration.index = ++smooth_.iterations;
   iteration.chi2 = fit.misfit->chi2();
+  iteration.chi2_is_exact = fit.misfit->is_exact();
   iteration.n_sources = misfit_.n_sources();
   iteration.x = &fit.x;
   control_ = observer_(iteration) == Control::stop ? Control::stop : control_;
@@ -55,17 +57,21 @@ std::optional<Fit> Refit::near(const Belief& belief) {
   const int resumed_step = from && number == from->belief ? from->n_steps : -1;
   const RefitState start = resumed_step >= 0
                                ? from.value()
-                               : RefitState{number, 0, smooth_.iterations, belief.first_guess};
+                               : RefitState{number, 0, smooth_.iterations, belief.first_guess,
+                                            calibration_.carried_on()};
   smooth_.iterations = start.iterations;
   Fit fit = smooth_;
   fit.x = start.x;
-  fit.misfit = misfit_.evaluate(fit.x, weighing_);
+  fit.misfit = misfit_.estimate(fit.x, weighing_, start.calibration);
   FitIteration iteration;
   for (int n_steps = start.n_steps; fit.misfit; ++n_steps) {
     if (n_steps != resumed_step) {
+      if (fit.misfit->is_doubtful() || fit.misfit->chi2() <= accepted) {
+        fit.misfit->check(weighing_);
+      }
       report(fit, iteration);
       if (continuation_.keep) {
-        continuation_.keep({number, n_steps, smooth_.iterations, fit.x});
+        continuation_.keep({number, n_steps, smooth_.iterations, fit.x, fit.misfit->calibration()});
       }
     }
     const double chi2 = fit.misfit->chi2();
@@ -73,23 +79,26 @@ std::optional<Fit> Refit::near(const Belief& belief) {
       fit.iterations = smooth_.iterations;
       return fit;
     }
-    if (n_steps >= max_refit_steps || !may_go_on()) {
+    const Calibration calibration = fit.misfit->calibration().carried_on();
+    const int n_checks = calibration.n_checks - calibration_.n_checks;  // each may undo a step
+    if (n_steps >= max_refit_steps + std::min(n_checks, max_refit_steps) || !may_go_on()) {
       break;
     }
     const double value = fit.misfit->value();
     const double goal = refit_aim * (chi2 < proportional * chi2_ ? value * chi2_ / chi2 : value_);
-    const RegularizedStep step =
-        regularized_step(*fit.misfit, [&](const Vector& x) { return belief.covariance.times(x); },
-                         fit.x - belief.mean,
-                         {.misfit = std::max(goal, boldest_aim * value),
-                          .least_weight = 1 / (loosest_prior * weighing_.confidence.sum()),
-                          .tolerance = 0.05});
+    const RegularizedStep step = regularized_step(
+        *fit.misfit, [&](const Vector& x) -> Vector { return belief.covariance.times(x); },
+        fit.x - belief.mean,
+        {.misfit = std::max(goal, boldest_aim * value),
+         .least_weight = 1 / (loosest_prior * weighing_.confidence.sum()),
+         .tolerance = 0.05});
     iteration.cg_iterations = step.cg_iterations;
     fit.misfit.reset();
     for (int halving = 0; halving <= max_halvings && !fit.misfit; ++halving) {
       iteration.step_length = std::ldexp(1, -halving);
       const Vector x = fit.x + iteration.step_length * step.direction;
-      if (auto trial = misfit_.evaluate(x, weighing_); trial && trial->value() < value) {
+      if (auto trial = misfit_.estimate(x, weighing_, calibration);
+          trial && trial->value() < value) {
         fit.x = x;
         fit.misfit = std::move(trial);
       }
@@ -100,7 +109,7 @@ std::optional<Fit> Refit::near(const Belief& belief) {
 
 Fit Refit::smooth_again() {
   if (!smooth_.misfit) {
-    smooth_.misfit = misfit_.evaluate(smooth_.x, weighing_);
+    smooth_.misfit = misfit_.estimate(smooth_.x, weighing_, calibration_);
     report(smooth_, {});
   }
   if (control_ == Control::stop) {

@@ -18,6 +18,7 @@ struct RefitState {
   int n_steps = 0;  // with this one
   int iterations = 0;
   Vector x;
+  Calibration calibration;
 };
 
 /// Lets a refit go on from where another of the same smooth fit was stopped.
@@ -48,7 +49,8 @@ class Refit {
   const FitObserver& observer_;
   const RefitContinuation& continuation_;
   int n_beliefs_ = 0;
-  Fit smooth_;  // it gives up its Jacobian, which may fill the memory
+  Fit smooth_;               // it gives up its Jacobian, which may fill the memory
+  Calibration calibration_;  // at the smooth model
   Weighing weighing_;
   double chi2_;
   double value_;

@@ -18,6 +18,7 @@ constexpr double near_ratio = 3;     // below it, chi2 and the misfit keep their
 constexpr int max_open_steps = 6;   // after them, a reading comes back only if the model fits it
 constexpr int first_late_step = 9;  // from it on, a descent that swings to and fro is ended
 constexpr int max_slow_steps = 3;
+constexpr int max_checks = 5;  // if the last does not end the descent, the coarse model misleads it
 constexpr double least_gain = 0.02;  // of a step that counts as progress
 
 constexpr int max_sharpening_steps = 8;
@@ -60,11 +61,14 @@ class Descent : DescentState {
             continuation.take_evaluation ? continuation.take_evaluation() : nullptr) {
       current_ = misfit.sharing(*other);
     }
-    current_ = current_ ? std::move(current_) : misfit.evaluate(x, {});
+    current_ = current_ ? std::move(current_) : misfit.estimate(x, {}, calibration);
     if (!current_) {
       throw std::invalid_argument("the start model has no valid conductivities");
     }
     weigh();
+    if (!is_judged) {
+      allay_doubts();
+    }
     if (!is_judged && iterations == 0 && !is_near()) {
       judge({.is_far = true});
     }
@@ -72,6 +76,7 @@ class Descent : DescentState {
       judge({});
     }
     if (!continuation.from) {
+      confirm_end();
       report({});
     }
   }
@@ -103,6 +108,7 @@ class Descent : DescentState {
       enter(Stage::sharp);
     }
     if (step) {
+      allay_doubts();
       report(*step);
     }
   }
@@ -116,6 +122,7 @@ class Descent : DescentState {
   /// Steps until chi2 is at the target or cannot get there.
   Outcome land() {
     while (true) {
+      confirm_end();
       if (const std::optional<Outcome> outcome = natural_end()) {
         return *outcome;
       }
@@ -127,7 +134,12 @@ class Descent : DescentState {
       const double before = current_->value();
       std::optional<FitIteration> step =
           advance(ratio < near_ratio ? before / ratio : stopping_.target_chi2, stopping_.aim);
+      if (!step && x != start_ && can_give_up_coarse_model()) {
+        give_up_coarse_model();
+        continue;
+      }
       if (!step && x != start_ && !options_.weight) {
+        check();
         return stalled();
       }
       if (!step) {  // the start is no result, so a smoother step is tried
@@ -135,6 +147,7 @@ class Descent : DescentState {
         continue;
       }
       const double reached = current_->value();
+      allay_doubts();
       if (is_late() && is_near()) {
         judgement.is_settled = true;
       } else if (stage == Stage::smooth && calls_for_judgement()) {
@@ -143,7 +156,42 @@ class Descent : DescentState {
       const bool is_slow = std::abs(reached - before) < least_gain * before &&
                            std::abs(current_->value() - reached) < 5 * least_gain * reached;
       n_steps = is_slow || (is_late() && reached > before) ? n_steps + 1 : is_late() ? n_steps : 0;
+      confirm_end();
       report(*step);
+    }
+  }
+
+  void check() {
+    current_->check(weighing_);
+    weigh();
+  }
+
+  void allay_doubts() {
+    if (current_->is_doubtful()) {
+      check();
+    }
+  }
+
+  bool can_give_up_coarse_model() const {
+    return current_->is_coarse() && misfit_.can_give_up_coarse_model();
+  }
+
+  void give_up_coarse_model() {
+    current_.reset();
+    current_ = misfit_.estimate(x, weighing_, {.is_given_up = true});
+    weigh();
+    n_steps = 0;
+  }
+
+  /// A descent ends only on exact predictions, and stalls only with exact derivatives.
+  void confirm_end() {
+    if (!current_->is_exact() && natural_end()) {
+      check();
+    }
+    const std::optional<Outcome> end = natural_end();
+    if (can_give_up_coarse_model() &&
+        (end ? end->status == Status::stalled : calibration.n_checks >= max_checks)) {
+      give_up_coarse_model();
     }
   }
 
@@ -169,6 +217,7 @@ class Descent : DescentState {
   }
 
   void weigh() {
+    calibration = current_->calibration();
     weighing_ = noise_.weighing_at(current_->predicted(), judgement);
     current_->reweight({in_use(judgement.confidence), noise_.errors_under(judgement)});
     chi2_ = current_->chi2();
@@ -199,6 +248,7 @@ class Descent : DescentState {
   }
 
   Fit finish(const Outcome& outcome) {
+    check();
     Fit fit{.outcome = outcome,
             .iterations = iterations,
             .x = x,
@@ -219,12 +269,13 @@ class Descent : DescentState {
   }
 
   std::unique_ptr<MisfitEvaluation> evaluate(const Vector& model) const {
-    return misfit_.evaluate(model, weighing_);
+    return misfit_.estimate(model, weighing_, model == x ? calibration : calibration.carried_on());
   }
 
   void report(FitIteration iteration) {
     iteration.index = iterations;
     iteration.chi2 = chi2_;
+    iteration.chi2_is_exact = current_->is_exact();
     iteration.x = &x;
     iteration.n_sources = misfit_.n_sources();
     control_ = observer_(iteration);

@@ -22,6 +22,7 @@ struct DescentState {
   bool are_all_sound = false;   // by a judgement near the end
   Vector x;
   Judgement judgement;
+  Calibration calibration;
 };
 
 /// Lets a run go on from where another was stopped, and end with the same model.

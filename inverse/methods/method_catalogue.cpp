@@ -30,10 +30,23 @@ std::shared_ptr<const Misfit> misfit_of(const InverseProblem& problem, Sensitivi
       MisfitOptions{problem.scale, sensitivities, superposes, problem.plan(wants_jacobian)});
 }
 
-/// For Gauss-Newton on all readings. A device does all of its work only with a Jacobian.
-std::shared_ptr<const Misfit> exact_misfit(const InverseProblem& problem) {
-  return misfit_of(problem, Sensitivities::reciprocal, true,
-                   problem.forward.on_device() != nullptr);
+/// On the coarse model, if there is one that fits.
+std::shared_ptr<const Misfit> stepping_misfit(const InverseProblem& problem) {
+  std::shared_ptr<const Misfit> exact = exact_misfit(problem);
+  const std::optional<MemoryPlan> plan = problem.coarse_plan();
+  if (!plan) {
+    return exact;
+  }
+  const Readings& readings = problem.readings;
+  const bool can_take_over =
+      exact->has_jacobian() && exact->plan().bytes <= problem.resources.bytes_per_rank();
+  return std::make_shared<Misfit>(
+      problem.forward, *readings.protocol, readings.fitted.data, problem.prior.map,
+      MisfitOptions{
+          .scale = problem.scale,
+          .plan = plan,
+          .unit_readings = readings.fitted.from_rows(readings.geometric_factors.cwiseInverse()),
+          .exact = can_take_over ? exact : nullptr});
 }
 
 std::shared_ptr<const DataTable> table_for(const Request& request, const Misfit& misfit) {
@@ -60,7 +73,7 @@ OccamOptions occam_options(const Request& request) {
 }
 
 InversionMethod exact(const Request& request) {
-  const auto misfit = exact_misfit(request.problem);
+  const auto misfit = stepping_misfit(request.problem);
   return {"gauss-newton", misfit,
           [misfit, options = request.options, &known = request.problem.prior,
            occam = occam_options(request)](const Prior& prior, const FitObserver& observer,
@@ -154,7 +167,8 @@ InversionMethod automatic(const Request& request) {
   const InverseProblem& problem = request.problem;
   const Protocol& protocol = *problem.readings.protocol;
   InversionMethod method = exact(request);
-  if (request.options.weight || request.options.norm == Norm::l1) {
+  if (request.options.weight || request.options.norm == Norm::l1 ||
+      method.misfit->plan().storage == Storage::coarse_jacobian) {
     return method;
   }
   if (method.misfit->plan().storage == Storage::nothing) {
@@ -236,6 +250,12 @@ InversionMethod method_for(const Request& request) {
 
 }  // namespace
 
+// A device does all of its work only with a Jacobian.
+std::shared_ptr<const Misfit> exact_misfit(const InverseProblem& problem) {
+  return misfit_of(problem, Sensitivities::reciprocal, true,
+                   problem.forward.on_device() != nullptr);
+}
+
 std::size_t count_methods(const MethodOptions& options) {
   const std::vector<ListedMethod> methods = listed_in(options);
   std::ranges::for_each(methods, [&](const ListedMethod& method) { method.applied_to(options); });
@@ -245,7 +265,8 @@ std::size_t count_methods(const MethodOptions& options) {
 bool judges_readings(const InverseProblem& problem, const MethodOptions& options) {
   return options.norm_in_effect() == Norm::robust && problem.prior.kind != PriorKind::level_set &&
          (options.name == "gauss-newton" ||
-          (options.name == "auto" && problem.plan().storage != Storage::nothing));
+          (options.name == "auto" &&
+           (problem.coarse_plan() || problem.plan().storage != Storage::nothing)));
 }
 
 std::vector<InversionMethod> set_up_methods(const InverseProblem& problem,

@@ -13,6 +13,9 @@ struct InversionMethod {
   bool is_exact = false;  // each step takes all readings
 };
 
+/// For Gauss-Newton on all readings, with the derivatives of the finest mesh.
+std::shared_ptr<const Misfit> exact_misfit(const InverseProblem& problem);
+
 /// How many methods the options list. Throws an InputError for a name or a change that is wrong.
 std::size_t count_methods(const MethodOptions& options);
 

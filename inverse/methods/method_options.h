@@ -6,12 +6,15 @@
 
 namespace ohmlens {
 
+enum class CoarseSteps { always, never };
+
 struct MethodOptions {
   std::string name = "auto";
   FitStopping stopping;
   bool sets_aside_outliers = true;
   Norm norm = Norm::robust;
   std::optional<double> weight;
+  std::optional<CoarseSteps> coarse_steps;
   SubsampledOptions sampling;
   OptimizerOptions optimizer;
 
@@ -31,6 +34,10 @@ struct MethodOptions {
     list.number("Inversion/Weight", weight, 1e-12, 1e12, "auto",
                 "Of the prior against the mean squared residual, in gauss-newton. auto aims at the "
                 "target; a number is kept whatever chi2 results.");
+    list.choice("Inversion/Coarse steps", coarse_steps, "auto|always|never",
+                "Whether gauss-newton takes its steps for the ground on a coarse mesh, which the "
+                "fine one corrects. The last misfit is exact either way. auto does so on all but "
+                "small surveys.");
     sampling.declare(list);
     optimizer.declare(list);
   }

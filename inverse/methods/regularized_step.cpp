@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "ohmlens/inverse/data/misfit.h"
 #include "ohmlens/solver/lanczos.h"
 
 namespace ohmlens {
@@ -9,9 +10,14 @@ namespace {
 
 constexpr int max_cg_iterations = 1500;
 
+/// Without `model_of`, the basis is of models. With it, it is of the readings' changes, and that
+/// map takes its dual to the models.
 template <class Basis>
 RegularizedStep step_in(BasicLanczos<Basis> lanczos, double constant, const Vector& departure,
-                        const StepGoal& goal) {
+                        const StepGoal& goal, const LinearMap& model_of = {}) {
+  const auto expand = [&](const Vector& coordinates) {
+    return model_of ? model_of(lanczos.expand_dual(coordinates)) : lanczos.expand(coordinates);
+  };
   const auto trade_off = [&](double weight) {
     const auto solution = lanczos.solve(weight);
     const double objective = std::max(constant - solution.b_dot_x, 1e-14 * constant);
@@ -27,7 +33,7 @@ RegularizedStep step_in(BasicLanczos<Basis> lanczos, double constant, const Vect
     }
     ChosenWeight choice = choose_weight(trade_off, lanczos.scale(), goal);
     const auto is_too_far = [&] {
-      const Vector model = lanczos.expand(lanczos.solve(choice.weight).coordinates);
+      const Vector model = expand(lanczos.solve(choice.weight).coordinates);
       return (model - departure).cwiseAbs().maxCoeff() > goal.max_change &&
              model.norm() > departure.norm();
     };
@@ -38,9 +44,8 @@ RegularizedStep step_in(BasicLanczos<Basis> lanczos, double constant, const Vect
     const Vector& coordinates = solution.coordinates;
     if (lanczos.size() < batch_end || lanczos.size() >= max_cg_iterations ||
         solution.residual <= goal.tolerance * choice.weight * coordinates.norm()) {
-      return {lanczos.expand(coordinates) - departure, choice.weight,
-              trade_off(choice.weight).misfit, choice.at_noise_level,
-              static_cast<int>(lanczos.size())};
+      return {expand(coordinates) - departure, choice.weight, trade_off(choice.weight).misfit,
+              choice.at_noise_level, static_cast<int>(lanczos.size())};
     }
   }
 }
@@ -61,6 +66,23 @@ struct Quadratic {
   Vector b;
 };
 
+/// The same iterates as CG on the unknowns, whose every vector is C J' times one of the readings.
+/// Those are far shorter, and so cheaper to keep and to orthogonalize. It needs readings that are
+/// independent, as the compression of a coarse Jacobian makes them.
+RegularizedStep step_by_readings(MisfitEvaluation& misfit, const LinearMap& covariance,
+                                 const Vector& departure, StepGoal goal) {
+  constexpr double least_tolerance = 0.05;  // the derivatives are no better
+  goal.tolerance = std::max(goal.tolerance, least_tolerance);
+  const Vector residuals = misfit.weighted_residuals();
+  const Vector data = misfit.jacobian_times(departure) - residuals;
+  const auto model_of = [&](const Vector& w) { return covariance(misfit.transpose_times(w)); };
+  return step_in(Lanczos(
+                     std::identity(),
+                     [&](const Vector& w) { return misfit.jacobian_times(model_of(w)); }, data),
+                 misfit.value() - residuals.squaredNorm() + data.squaredNorm(), departure, goal,
+                 model_of);
+}
+
 }  // namespace
 
 RegularizedStep regularized_step(Evaluation& misfit, const Prior& prior, const Vector& departure,
@@ -77,6 +99,11 @@ RegularizedStep regularized_step(Evaluation& misfit, const Prior& prior, const V
 
 RegularizedStep regularized_step(Evaluation& misfit, const LinearMap& covariance,
                                  const Vector& departure, const StepGoal& goal) {
+  if (auto* const of_readings = dynamic_cast<MisfitEvaluation*>(&misfit);
+      of_readings != nullptr && of_readings->is_coarse() &&
+      of_readings->predicted().size() < departure.size()) {
+    return step_by_readings(*of_readings, covariance, departure, goal);
+  }
   const Quadratic model(misfit, departure);
   return step_in(Lanczos(model.apply, covariance, model.b), model.constant, departure, goal);
 }

@@ -77,7 +77,10 @@ DataSpace data_space_of(MisfitEvaluation& misfit, const Prior& prior, const Vect
     const Index count = std::min(block, rank - first);
     const Matrix pulls = misfit.transpose_times_columns(mixtures.middleCols(first, count));
     rows.middleCols(first, count) << misfit.jacobian_times_columns(
-        by_columns(pulls, [&](const Vector& pull) { return prior.solve(pull); })),
+        by_strips(pulls,
+                  [&](const Matrix& strip) {
+                    return prior.colour_strip(prior.colour_transposed_strip(strip));
+                  })),
         departure.transpose() * pulls;
   }
   Matrix gram = mixtures.transpose() * rows.topRows(n_readings);  // V'R V

@@ -6,10 +6,13 @@
 #include <cmath>
 #include <utility>
 
+#include "ohmlens/base/parallel.h"
+
 namespace ohmlens {
 namespace {
 
 constexpr double least_rest = 1e-12;  // of 1 - leverage, against rounding
+constexpr Index rows_in_cache = 128;
 
 }  // namespace
 
@@ -49,27 +52,39 @@ double LeaveOneOut::gain_by_adding(const std::vector<int>& readings,
          factor.matrixLLT().diagonal().array().log().sum();
 }
 
+// Each change turns the roots by I - a v v', where v is the reading's own root by then. All of them
+// make I - turns own', which takes one pass over the roots.
 void LeaveOneOut::set_precisions(const Vector& precisions) {
-  // An update passes over the roots at about a tenth of the speed of a product of matrices.
-  if ((precisions.array() != precisions_.array()).count() > roots_.cols() / 10) {
+  const Index count = (precisions.array() != precisions_.array()).count();
+  if (count > roots_.cols() / 2) {
     precisions_ = precisions;
     solve();
+    return;
   }
-  for (Index i = 0; i < precisions.size(); ++i) {
-    if (precisions[i] != precisions_[i]) {
-      update(i, precisions[i]);
+  Matrix turns(roots_.cols(), count);
+  Matrix own(roots_.cols(), count);
+  Vector shift = Vector::Zero(roots_.cols());  // the residuals lose the old roots times it
+  for (Index i = 0, done = 0; done < count; ++i) {
+    if (const double change = precisions[i] - precisions_[i]; change != 0) {
+      const Vector old = roots_.row(i);
+      const Vector root = old - own.leftCols(done) * (turns.leftCols(done).transpose() * old);
+      const Vector turned = root - turns.leftCols(done) * (own.leftCols(done).transpose() * root);
+      const double growth = std::max(least_rest, 1 + change * root.squaredNorm());
+      shift += change / growth * (residuals_[i] - old.dot(shift)) * turned;
+      turns.col(done) = change / (growth + std::sqrt(growth)) * turned;
+      own.col(done++) = root;
     }
   }
-}
-
-void LeaveOneOut::update(Index reading, double precision) {
-  const double change = precision - std::exchange(precisions_[reading], precision);
-  const double growth = std::max(least_rest, 1 + change * variances_[reading]);
-  const Vector root = roots_.row(reading);
-  const Vector covariances = roots_ * root;
-  residuals_ -= (change / growth * residuals_[reading]) * covariances;
-  variances_ -= change / growth * covariances.cwiseAbs2();
-  roots_.noalias() -= (change / (growth + std::sqrt(growth)) * covariances) * root.transpose();
+  precisions_ = precisions;
+  parallel_ranges(count > 0 ? roots_.rows() : 0, rows_in_cache, [&](Index begin, Index end) {
+    auto rows = roots_.middleRows(begin, end - begin);
+    residuals_.segment(begin, end - begin).noalias() -= rows * shift;
+    rows.noalias() -= Matrix(rows * turns) * own.transpose();
+    auto variances = variances_.segment(begin, end - begin).setZero();
+    for (const auto& column : rows.colwise()) {
+      variances += column.cwiseAbs2();
+    }
+  });
 }
 
 }  // namespace ohmlens

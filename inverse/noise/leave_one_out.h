@@ -19,12 +19,11 @@ class LeaveOneOut {
   /// The rise of the log evidence if the noise of these readings had so much more variance.
   double gain_by_adding(const std::vector<int>& readings, const Vector& variances) const;
 
-  /// A few changes are updates of rank one.
+  /// A few changes are an update of low rank.
   void set_precisions(const Vector& precisions);
 
  private:
   void solve();
-  void update(Index reading, double precision);
 
   const DataSpace& space_;
   double prior_precision_;

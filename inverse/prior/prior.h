@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 
+#include "ohmlens/base/by_columns.h"
 #include "ohmlens/base/random.h"
 #include "ohmlens/device/device_map.h"
 
@@ -24,6 +25,13 @@ class Prior {
   /// C z, where C C' = R^-1, so that the result's penalty is |z|^2.
   virtual Vector colour(const Vector& z) const = 0;
   virtual Vector colour_transposed(const Vector& x) const = 0;
+  /// The same for a strip of columns; see by_strips.
+  virtual Matrix colour_strip(const Matrix& z) const {
+    return by_columns(z, [&](const Vector& column) { return colour(column); });
+  }
+  virtual Matrix colour_transposed_strip(const Matrix& x) const {
+    return by_columns(x, [&](const Vector& column) { return colour_transposed(column); });
+  }
 
   /// One that expects most variation where this departure has it; null if there is none such.
   virtual std::unique_ptr<Prior> localized_at(const Vector& /*departure*/) const { return nullptr; }

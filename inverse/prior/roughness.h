@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ohmlens/forward/linear/sparse_root.h"
 #include "ohmlens/meshes/mesh.h"
 
 namespace ohmlens {
@@ -15,6 +16,8 @@ struct Roughness {
 
   std::vector<Link> links;
   Vector damping;
+  /// Copies share it, since most of them change only weights.
+  std::shared_ptr<SharedAnalysis> analysis = std::make_shared<SharedAnalysis>();
 
   SparseMatrix matrix() const;
   /// Adds unknowns that no cell is linked to, such as contacts.

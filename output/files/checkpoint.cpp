@@ -29,6 +29,23 @@ double number_in(const nlohmann::json& json) {
   return json.is_null() ? infinity : json.get<double>();
 }
 
+nlohmann::json json_of(const Calibration& calibration) {
+  return {{"coarse", list_of(calibration.coarse)},
+          {"exact", list_of(calibration.exact)},
+          {"is_present", calibration.is_present},
+          {"checks", calibration.n_checks},
+          {"is_given_up", calibration.is_given_up}};
+}
+
+Calibration calibration_in(const nlohmann::json& state) {
+  if (!state.contains("calibration")) {  // a fit that began with exact steps goes on with them
+    return {.is_given_up = true};
+  }
+  const nlohmann::json& json = state["calibration"];
+  return {vector_in(json.at("coarse")), vector_in(json.at("exact")), json.at("is_present"),
+          json.at("checks"), json.at("is_given_up")};
+}
+
 nlohmann::json json_of(const DescentState& state) {
   const Judgement& judgement = state.judgement;
   nlohmann::json json{{"stage", static_cast<int>(state.stage)},
@@ -41,7 +58,8 @@ nlohmann::json json_of(const DescentState& state) {
                       {"confidence", list_of(judgement.confidence)},
                       {"noise_misfit", judgement.noise_misfit},
                       {"is_settled", judgement.is_settled},
-                      {"unchecked", judgement.unchecked}};
+                      {"unchecked", judgement.unchecked},
+                      {"calibration", json_of(state.calibration)}};
   for (const auto& [reading, value, error, looseness] : judgement.stand_ins) {
     json["stand_ins"].push_back({reading, value, error, looseness});
   }
@@ -61,6 +79,7 @@ DescentState state_in(const nlohmann::json& json, int version) {
   json.at("least_weight").get_to(state.least_weight);
   json.at("at_noise_level").get_to(state.at_noise_level);
   state.x = vector_in(json.at("x"));
+  state.calibration = calibration_in(json);
   if (version > 1) {
     json.at("steps").get_to(state.n_steps);
     json.at("are_all_sound").get_to(state.are_all_sound);
@@ -178,7 +197,7 @@ std::optional<Checkpoint> checkpoint_in(const std::filesystem::path& path, const
   if (json.contains("refit")) {
     const nlohmann::json& refit = json["refit"];
     checkpoint.refit = {refit.at("belief"), refit.at("steps"), refit.at("iterations"),
-                        vector_in(refit.at("x"))};
+                        vector_in(refit.at("x")), calibration_in(refit)};
   }
   // A line without its end was cut off.
   for (std::string line; std::getline(lines, line).good();) {
@@ -282,7 +301,8 @@ void CheckpointFile::keep(const Checkpoint& checkpoint) const {
     json["refit"] = {{"belief", refit->belief},
                      {"steps", refit->n_steps},
                      {"iterations", refit->iterations},
-                     {"x", list_of(refit->x)}};
+                     {"x", list_of(refit->x)},
+                     {"calibration", json_of(refit->calibration)}};
   }
   const std::string name = own_path().filename();
   Files files{{name, json.dump() + '\n'}};

@@ -58,6 +58,8 @@ class SurveyKeywords(TypedDict, total=False):
     inversion_norm: Literal["robust", "l2", "l1"]
     weight: float | Literal["auto"]
     inversion_weight: float | Literal["auto"]
+    coarse_steps: Literal["auto", "always", "never"]
+    inversion_coarse_steps: Literal["auto", "always", "never"]
     layers: str
     model_layers: str
     conductivity: str

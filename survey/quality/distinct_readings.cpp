@@ -63,6 +63,12 @@ Vector DistinctReadings::for_rows(const Vector& values) const {
   return signs_.cwiseProduct(values(reading_of_row_));
 }
 
+Vector DistinctReadings::from_rows(const Vector& values) const {
+  Vector of_readings(data.values.size());
+  of_readings(reading_of_row_) = signs_.cwiseProduct(values);
+  return of_readings;
+}
+
 void DistinctReadings::adopt_errors(const Vector& errors, Observations& of_rows) {
   for (Index row = 0; row < signs_.size(); ++row) {
     if (const int reading = reading_of_row_[row]; data.used(reading)) {

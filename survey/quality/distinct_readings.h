@@ -15,6 +15,8 @@ class DistinctReadings {
 
   /// Each row's own signed share of values for the distinct readings.
   Vector for_rows(const Vector& values) const;
+  /// The reverse, for values in which the rows of a reading agree.
+  Vector from_rows(const Vector& values) const;
   std::vector<Index> rows_of(const std::vector<Index>& readings) const;
   /// Marks the rows in use of these distinct readings.
   void set_aside(const std::vector<Index>& readings, Flaw flaw, Observations& of_rows) const;

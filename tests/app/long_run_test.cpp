@@ -124,6 +124,15 @@ TEST_F(LongRuns, TwoRanksAgreeWithOneInBothModes) {
                                          table("mumps/model.csv")["resistivity"]));
 }
 
+TEST_F(LongRuns, TwoRanksTakeTheSameCoarseSteps) {
+  write_volume();
+  const std::string command = volume + "--set 'Inversion/Coarse steps=always' -o ";
+  ASSERT_EQ(ohmlens(command + "one"), 0) << errors();
+  ASSERT_EQ(ohmlens(command + "two", two_ranks), 0) << errors();
+  EXPECT_THAT(errors(), HasSubstr("~"));
+  expect_same_model("one", "two", 1e-4);
+}
+
 TEST_F(LongRuns, RanksShareTheWavenumbersOfAProfileAndReportAFaultOnce) {
   write_spoiled_line();
   ASSERT_EQ(ohmlens("invert plan-result/simulated.ohm -o one"), 0);

@@ -218,7 +218,7 @@ TEST(Cholesky, SolvesAGridInAnyOrderAndAtSomeUnknownsAlone) {
     const Matrix solution = block.matrix();
     EXPECT_TRUE((lower.selfadjointView<Eigen::Lower>() * solution).isApprox(Matrix(probes), 1e-12));
     EXPECT_TRUE(solver->potentials(probes, each).isApprox(probes.transpose() * solution, 1e-12));
-    EXPECT_EQ(counts.solves, 6);
+    EXPECT_EQ(counts.solves, 5);  // the potentials need none for the empty probe
   }
 }
 

@@ -41,8 +41,8 @@ TEST(Network, KnowsInputsThatItNeverSaw) {
 TEST(ConditionedField, IsThePosteriorOfItsPrecision) {
   Random random;
   const Matrix root = normal_vector(30, random).reshaped(5, 6);
-  const Covariance field{6, [&](const Vector& z) -> Vector { return root * z; },
-                         [&](const Vector& x) -> Vector { return root.transpose() * x; }};
+  const Covariance field{6, [&](const Matrix& z) -> Matrix { return root * z; },
+                         [&](const Matrix& x) -> Matrix { return root.transpose() * x; }};
   const ConditionedField given(field, Vector{{missing, 2, missing, -1, missing}}, 0.5);
   Matrix precision = (root * root.transpose()).llt().solve(Matrix::Identity(5, 5));
   precision.diagonal() += Vector{{0, 4, 0, 4, 0}};
@@ -126,7 +126,7 @@ TEST_F(GridOfAHill, HasFieldsOfUnitVarianceWithTheirTransposes) {
                          covariance_of(std::make_shared<Smoothness>(domain.parameter_mesh));
   const Vector z = normal_vector(sum.n_normals, random);
   const Vector x = normal_vector(count, random);
-  EXPECT_NEAR(x.dot(sum.colour(z)) / z.dot(sum.transposed(x)), 1, 1e-9);
+  EXPECT_NEAR(x.dot(sum.colour(z).col(0)) / z.dot(sum.transposed(x).col(0)), 1, 1e-9);
   for (Index cell = 0; cell < count; cell += 50) {
     EXPECT_NEAR(grid.field(200, 2000).transposed(Vector::Unit(count, cell)).squaredNorm(), 1, 0.03);
   }

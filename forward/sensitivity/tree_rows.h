@@ -1,0 +1,20 @@
+#pragma once
+
+#include "ohmlens/forward/forward_model.h"
+#include "ohmlens/forward/sensitivity/node_rows.h"
+#include "ohmlens/survey/protocol.h"
+
+namespace ohmlens {
+
+/// The derivatives of the readings over their scales by the slots of a CellTree, which hold the
+/// relative changes of the conductivities.
+struct TreeRows {
+  Vector scales;
+  std::vector<NodeRows> nodes;  // of each node; empty for those of other ranks
+};
+
+/// Forms what a TreeJacobian holds, from the same arguments.
+TreeRows tree_rows(const ForwardModel& model, const Vector& conductivity, const Protocol& protocol,
+                   const SparseMatrix& sources, const Fields& fields);
+
+}  // namespace ohmlens
