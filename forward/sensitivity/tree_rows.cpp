@@ -14,7 +14,7 @@ namespace {
 
 /// A row goes to the parent if what that loses would change the reading by less than this share,
 /// when the logarithms of the conductivities depart by 1 from a linear function.
-constexpr double negligible_detail = 0.01;
+constexpr double negligible_detail = 0.005;
 constexpr double least_scale =
     1e-3;  // of a reading, as a share of the potentials that cancel in it
 constexpr float faded_share = 1e-3F;  // of a field's mode, against its strongest at the same cells

@@ -18,8 +18,11 @@ constexpr double near_ratio = 3;     // below it, chi2 and the misfit keep their
 constexpr int max_open_steps = 6;   // after them, a reading comes back only if the model fits it
 constexpr int first_late_step = 9;  // from it on, a descent that swings to and fro is ended
 constexpr int max_slow_steps = 3;
-constexpr int max_checks = 5;  // if the last does not end the descent, the coarse model misleads it
 constexpr double least_gain = 0.02;  // of a step that counts as progress
+
+// When the coarse model is given up.
+constexpr double misleading_ratio = 1.5;  // of the exact chi2 to its estimate
+constexpr int max_checks = 4;
 
 constexpr int max_sharpening_steps = 8;
 constexpr int reweightings_per_step = 3;  // on the linearized problem
@@ -166,9 +169,17 @@ class Descent : DescentState {
     weigh();
   }
 
+  void put_coarse_model_to_the_test() {
+    const double estimate = std::max(chi2_, stopping_.target_chi2);
+    check();
+    if (chi2_ > misleading_ratio * estimate && can_give_up_coarse_model()) {
+      give_up_coarse_model();
+    }
+  }
+
   void allay_doubts() {
     if (current_->is_doubtful()) {
-      check();
+      put_coarse_model_to_the_test();
     }
   }
 
@@ -186,7 +197,7 @@ class Descent : DescentState {
   /// A descent ends only on exact predictions, and stalls only with exact derivatives.
   void confirm_end() {
     if (!current_->is_exact() && natural_end()) {
-      check();
+      put_coarse_model_to_the_test();
     }
     const std::optional<Outcome> end = natural_end();
     if (can_give_up_coarse_model() &&
