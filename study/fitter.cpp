@@ -39,17 +39,10 @@ ForwardModel model_to_fit_with(const Problem::Parts& parts, const MethodOptions&
   const bool is_of_use = parts.site && !parts.site->is_layered() && model.on_device() == nullptr &&
                          parts.prior.kind != PriorKind::level_set &&
                          (method.name == "auto" || method.name.contains("gauss-newton"));
-  std::optional<ForwardModel> both;
-  if (is_wanted && is_of_use) {  // the prior's analysis takes as long, and is kept
-    parallel_for(2, [&](Index job) {
-      if (job == 0) {
-        both = with_coarse_model(model, parts.domain, *parts.site, *parts.series.reference.survey);
-      } else {
-        parts.prior.roughness.analysis->of(parts.prior.roughness.matrix());
-      }
-    });
-  }
-  return both.value_or(model).counted_apart();
+  return (is_wanted && is_of_use
+              ? with_coarse_model(model, parts.domain, *parts.site, *parts.series.reference.survey)
+              : model)
+      .counted_apart();
 }
 
 }  // namespace

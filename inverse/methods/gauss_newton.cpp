@@ -63,6 +63,7 @@ class Descent : DescentState {
     if (const auto other =
             continuation.take_evaluation ? continuation.take_evaluation() : nullptr) {
       current_ = misfit.sharing(*other);
+      earlier_checks_ = current_ ? current_->calibration().n_checks : 0;
     }
     current_ = current_ ? std::move(current_) : misfit.estimate(x, {}, calibration);
     if (!current_) {
@@ -201,7 +202,8 @@ class Descent : DescentState {
     }
     const std::optional<Outcome> end = natural_end();
     if (can_give_up_coarse_model() &&
-        (end ? end->status == Status::stalled : calibration.n_checks >= max_checks)) {
+        (end ? end->status == Status::stalled
+             : calibration.n_checks - earlier_checks_ >= max_checks)) {
       give_up_coarse_model();
     }
   }
@@ -364,7 +366,8 @@ class Descent : DescentState {
   const std::function<void(const DescentState&)>& keep_;
   std::unique_ptr<MisfitEvaluation> current_;
   Weighing weighing_;
-  double chi2_ = missing;  // of the readings in use
+  double chi2_ = missing;   // of the readings in use
+  int earlier_checks_ = 0;  // of the time steps before
   Control control_ = Control::proceed;
   bool was_linear_ = false;  // the last step; only time steps ask, and they are not resumed
 };
