@@ -30,7 +30,9 @@ struct DeviceOption : Program {
 TEST_F(DeviceOption, GivesTheCpusModels) {
   for (const std::string& command : {hillside, example("cookbook/volume.prm")}) {
     EXPECT_LT(difference(command, "model.csv", "resistivity"), 1e-5) << command;
-    EXPECT_EQ(summary("device")["pde_solves"], summary("cpu")["pde_solves"]);
+    // For the geometric factors the CPU takes each electrode, and the device each source.
+    const double on_cpu = summary("cpu")["pde_solves"];
+    EXPECT_NEAR(summary("device")["pde_solves"], on_cpu, 0.02 * on_cpu);
   }
   EXPECT_LT(difference(example("cookbook/ip.prm"), "model.csv", "chargeability"), 1e-4);
 }
