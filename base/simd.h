@@ -4,9 +4,10 @@
 #include <cstdint>
 #include <cstring>
 
-/// Compiles a kernel twice, for plain x86-64 and for AVX2 with FMA; the loader picks one.
+/// Compiles a kernel for plain x86-64, for AVX2 with FMA and for AVX-512; the loader picks one.
 #if defined(__x86_64__) && !defined(__clang__)
-#define OHMLENS_SIMD_KERNEL __attribute__((target_clones("arch=x86-64-v3", "default"), flatten))
+#define OHMLENS_SIMD_KERNEL \
+  __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default"), flatten))
 #else
 #define OHMLENS_SIMD_KERNEL
 #endif
@@ -25,9 +26,8 @@ inline constexpr int n_lanes = 4;
 /// Four doubles: one AVX2 register, or two of SSE2 or NEON.
 using Lanes = double __attribute__((vector_size(n_lanes * sizeof(double))));
 
-/// The same register as eight floats, or as their bits.
+/// The same register as eight floats.
 using FloatLanes = float __attribute__((vector_size(sizeof(Lanes))));
-using WordLanes = std::uint32_t __attribute__((vector_size(sizeof(Lanes))));
 
 /// `values` must be aligned to 32 bytes, as the storage of an Eigen matrix is.
 inline Lanes* as_lanes(double* values) { return reinterpret_cast<Lanes*>(values); }

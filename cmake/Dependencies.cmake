@@ -8,3 +8,7 @@ find_library(CHOLMOD_LIBRARY cholmod REQUIRED)
 add_library(cholmod INTERFACE IMPORTED)
 target_include_directories(cholmod INTERFACE ${CHOLMOD_INCLUDE_DIR})
 target_link_libraries(cholmod INTERFACE ${CHOLMOD_LIBRARY})
+
+find_library(METIS_LIBRARY metis REQUIRED)
+add_library(metis INTERFACE IMPORTED)
+target_link_libraries(metis INTERFACE ${METIS_LIBRARY})

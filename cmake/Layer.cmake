@@ -18,6 +18,14 @@ function(ohmlens_layer name)
   target_precompile_headers(ohmlens_${name} PRIVATE ${common_headers})
 endfunction()
 
+# Compiles several files at a time, which share their templates' instances. It is for targets
+# without kernels, whose inlining it could change.
+function(ohmlens_compile_in_batches target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON)
+  target_compile_options(${target} PRIVATE
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-shadow -Wshadow=local -Wno-subobject-linkage>)
+endfunction()
+
 # Parsing these takes most of a small file's time.
 set(common_headers <Eigen/Core> <Eigen/SparseCore> <filesystem> <format> <functional> <ranges>)
 

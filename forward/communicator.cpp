@@ -42,6 +42,12 @@ void Communicator::sum(std::span<double> values) const {
   }
 }
 
+void Communicator::sum(std::span<float> values) const {
+  if (size() > 1) {
+    mpi().sum_floats(handle(), values);
+  }
+}
+
 double Communicator::sum(double value) const {
   sum({&value, 1});
   return value;

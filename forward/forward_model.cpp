@@ -21,18 +21,23 @@ struct ForwardModel::Analysis {
 
   Discretization discretization;
   PatchPattern pattern = pattern_of(discretization);
-  CholeskyAnalysis cholesky{pattern.lower};
+  CholeskyAnalysis cholesky{pattern.lower, discretization.interface};
   std::unique_ptr<DeviceModel> on_device;
 };
 
 ForwardModel::ForwardModel(Discretization discretization, const SolverChoice& choice)
     : analysis_(std::make_shared<Analysis>(std::move(discretization), choice.device)),
-      ranks_(choice.ranks) {
+      ranks_(analysis_->discretization.interface.ranks) {
   using enum SolverKind;
   const auto fits = [&](SolverKind kind) { return bytes_of(kind) < choice.max_bytes; };
   kind_ = choice.kind.value_or(fits(direct) || bytes_of(direct) < bytes_of(hypre) ? direct
                                : ranks_.size() > 1 && fits(mumps)                 ? mumps
                                                                                   : hypre);
+  const Discretization& patches = analysis_->discretization;
+  solver_bytes_ = bytes_of(kind_);
+  field_bytes_ = ranks_.greatest(8.0 * patches.n_unknowns * patches.n_wavenumbers());
+  patch_bytes_ =
+      ranks_.greatest(8.0 * patches.entry_values.size() + 32.0 * patches.entry_row.size());
 }
 
 ForwardModel::ForwardModel(std::shared_ptr<const LayeredModel> layers, const Communicator& ranks)
@@ -58,10 +63,10 @@ ForwardModel ForwardModel::with_coarse(ForwardModel coarse,
 Tally ForwardModel::cost() const {
   Tally of_coarse;
   if (coarse_) {
-    const std::size_t whole = discretization().n_unknowns;
+    const std::size_t whole = discretization().n_unknowns_in_all();
     of_coarse = Tally::of(*coarse_->counts_);
     of_coarse.solves =
-        (of_coarse.solves * coarse_->discretization().n_unknowns + whole - 1) / whole;
+        (of_coarse.solves * coarse_->discretization().n_unknowns_in_all() + whole - 1) / whole;
   }
   return Tally::of(*counts_) + of_coarse;
 }
@@ -80,17 +85,17 @@ const DeviceModel* ForwardModel::on_device() const {
 }
 
 double ForwardModel::bytes_of(SolverKind kind) const {
-  if (layers_ || (on_device() != nullptr && kind == SolverKind::direct)) {
+  if (on_device() != nullptr && kind == SolverKind::direct) {
     return 0;
   }
   const Index n_wavenumbers = discretization().n_wavenumbers();
   const double matrix = 24.0 * analysis_->pattern.lower.nonZeros();
   if (kind == SolverKind::direct) {
-    return analysis_->cholesky.factor_bytes() * std::ceil(1.0 * n_wavenumbers / ranks_.size());
+    return ranks_.greatest(analysis_->cholesky.factor_bytes() * n_wavenumbers);
   }
-  const double shared =
+  const double each =
       kind == SolverKind::mumps ? 14 * analysis_->cholesky.factor_entries() + matrix : 3 * matrix;
-  return 3 * matrix + n_wavenumbers * shared / ranks_.size();
+  return ranks_.greatest(3 * matrix + n_wavenumbers * each);
 }
 
 std::unique_ptr<LinearSolver> ForwardModel::solver(Index k, const Vector& conductivity) const {
@@ -108,7 +113,7 @@ std::unique_ptr<LinearSolver> ForwardModel::solver(Index k, const Vector& conduc
   }
   return kind_ == SolverKind::direct
              ? analysis_->cholesky.factorize(values, *counts_)
-             : petsc_solver(kind_, analysis_->pattern.lower, values, *counts_, ranks_);
+             : petsc_solver(kind_, analysis_->pattern.lower, values, *counts_, patches.interface);
 }
 
 Matrix ForwardModel::electrode_potentials(const Fields& fields) const {
@@ -118,7 +123,7 @@ Matrix ForwardModel::electrode_potentials(const Fields& fields) const {
     potentials.noalias() +=
         discretization().weights[k] * (electrodes.transpose() * fields[k].matrix());
   }
-  return potentials;
+  return ranks_.summed(std::move(potentials));
 }
 
 }  // namespace ohmlens

@@ -18,7 +18,6 @@ struct SolverChoice {
   /// If none: Cholesky where its factors fit, else MUMPS where they fit when shared, else hypre.
   std::optional<SolverKind> kind = SolverKind::direct;
   double max_bytes = infinity;  // on each rank
-  Communicator ranks;
   /// Where to factorize and solve instead of the CPU; it needs one rank, and is always direct.
   const Device* device = nullptr;
 };
@@ -53,8 +52,10 @@ class ForwardModel {
   SolverKind solver_kind() const { return kind_; }
   /// Null on the CPU.
   const DeviceModel* on_device() const;
-  /// An estimate for the solvers of one System, in the memory of each rank.
-  double solver_bytes() const { return bytes_of(kind_); }
+  // Estimates for the rank that needs most, so that all ranks make the same plans.
+  double solver_bytes() const { return solver_bytes_; }  // of one System
+  double field_bytes() const { return field_bytes_; }    // of one source
+  double patch_bytes() const { return patch_bytes_; }
 
   /// Assembles A_k(conductivity) from the patches and sets up its solver.
   std::unique_ptr<LinearSolver> solver(Index k, const Vector& conductivity) const;
@@ -71,6 +72,9 @@ class ForwardModel {
   std::shared_ptr<SolveCounts> counts_ = std::make_shared<SolveCounts>();
   Communicator ranks_;
   SolverKind kind_;
+  double solver_bytes_ = 0;
+  double field_bytes_ = 0;
+  double patch_bytes_ = 0;
   std::shared_ptr<const ForwardModel> coarse_;
   std::shared_ptr<const CellTree> cell_tree_;
 };

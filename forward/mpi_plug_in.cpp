@@ -48,12 +48,13 @@ Communicator::Shape shape_of(int handle) {
   return shape;
 }
 
-void sum(int handle, std::span<double> values) {
-  constexpr std::size_t piece = 1 << 22;  // bounds MPI's buffers
+template <class Number>
+void sum(int handle, std::span<Number> values) {
+  constexpr std::size_t piece = 1 << 20;  // bounds MPI's buffers
   for (std::size_t first = 0; first < values.size(); first += piece) {
-    MPI_Allreduce(MPI_IN_PLACE, &values[first],
-                  static_cast<int>(std::min(piece, values.size() - first)), MPI_DOUBLE, MPI_SUM,
-                  MPI_Comm_f2c(handle));
+    MPI_Allreduce(
+        MPI_IN_PLACE, &values[first], static_cast<int>(std::min(piece, values.size() - first)),
+        std::is_same_v<Number, double> ? MPI_DOUBLE : MPI_FLOAT, MPI_SUM, MPI_Comm_f2c(handle));
   }
 }
 
@@ -66,6 +67,7 @@ void abort_all(int handle, int status) { MPI_Abort(MPI_Comm_f2c(handle), status)
 
 }  // namespace
 
-extern "C" const MpiPlugIn ohmlens_plug_in{start, shape_of, sum, least, abort_all};
+extern "C" const MpiPlugIn ohmlens_plug_in{start,      shape_of, sum<double>,
+                                           sum<float>, least,    abort_all};
 
 }  // namespace ohmlens

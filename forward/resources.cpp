@@ -58,10 +58,11 @@ void Resources::require_room(double bytes, double whole_run) const {
   }
 }
 
-ForwardModel Resources::forward_model(const Mesh& forward_mesh,
-                                      const std::function<Discretization()>& discretize,
-                                      Remarks& remarks) const {
-  const double n_cells = forward_mesh.n_cells();
+ForwardModel Resources::forward_model(
+    const Domain& domain, const std::function<Discretization(const Subdomain&)>& discretize,
+    Remarks& remarks) const {
+  const Mesh& forward_mesh = domain.forward_mesh;
+  const double n_cells = 1.0 * forward_mesh.n_cells() / ranks_.size();
   const double set_up = program_bytes + bytes_per_cell * n_cells;
   const double whole_run =
       program_bytes + bytes_per_cell_of_a_run[forward_mesh.dimension - 2] * n_cells;
@@ -70,14 +71,14 @@ ForwardModel Resources::forward_model(const Mesh& forward_mesh,
     throw InputError(
         "the ranks have made different meshes; give them all the same files and program");
   }
-  ForwardModel model(discretize(),
+  ForwardModel model(discretize(subdomain_of(domain, ranks_)),
                      {options_.kind, solvers_share * (bytes_per_rank_ - lasting_share * set_up),
-                      ranks_, device_of(device_)});
+                      device_of(device_)});
   const Discretization& patches = model.discretization();
   const Index count = patches.n_wavenumbers();
   remarks.note(std::format(
       "Mesh: {} parameter cells in all, {} unknowns{}. Solver: {}{}.", patches.n_parameters(),
-      patches.n_unknowns, count > 1 ? std::format(", {} wavenumbers", count) : "",
+      patches.n_unknowns_in_all(), count > 1 ? std::format(", {} wavenumbers", count) : "",
       name_among(SolverOptions::kind_names, 1 + std::to_underlying(model.solver_kind())),
       ranks_.size() > 1              ? std::format(", on {} ranks", ranks_.size())
       : model.on_device() != nullptr ? ", on " + device_of(device_)->name()

@@ -13,10 +13,11 @@ struct SolverOptions {
   std::optional<double> max_memory;
 
   void declare(OptionList& list) {
-    list.choice("Solver/Kind", kind, kind_names,
-                "direct is Cholesky, with whole matrices on each MPI rank. The others share each "
-                "matrix among the ranks: MUMPS, or CG with the multigrid of hypre or Trilinos ML. "
-                "auto takes the first of direct, mumps and hypre that fits.");
+    list.choice(
+        "Solver/Kind", kind, kind_names,
+        "direct is our own Cholesky factorization. The others are PETSc's: MUMPS, or CG "
+        "with the multigrid of hypre or Trilinos ML. All divide each matrix among MPI ranks. "
+        "auto takes the first of direct, mumps and hypre that fits.");
     list.number("Solver/Max memory", max_memory, 0.01, 1e6, "auto",
                 "In GB on each rank. auto is 85% of the rank's share of the machine.");
   }
@@ -45,9 +46,9 @@ class Resources {
   /// those reserved. It names the need of the `whole_run`, if that is more.
   void require_room(double bytes, double whole_run = 0) const;
 
-  /// With a solver that fits. Notes its size.
-  ForwardModel forward_model(const Mesh& forward_mesh,
-                             const std::function<Discretization()>& discretize,
+  /// Of each rank's subdomain, with a solver that fits. Notes its size.
+  ForwardModel forward_model(const Domain& domain,
+                             const std::function<Discretization(const Subdomain&)>& discretize,
                              Remarks& remarks) const;
 
  private:

@@ -9,28 +9,30 @@
 
 namespace ohmlens {
 
-Discretization discretize_site(const Domain& domain, const Site& site, const Survey& survey) {
+Discretization discretize_site(const Domain& domain, const Subdomain& part, const Site& site,
+                               const Survey& survey) {
   if (site.dimension() == 3) {
-    return discretize(domain, 2);
+    return discretize(domain, part, 2);
   }
   double deepest = 0;
   for (const int electrode : site.spread) {
     deepest = std::max(deepest,
                        survey.is_buried(electrode) ? site.depth_of(site.electrodes[electrode]) : 0);
   }
-  return discretize(domain, 2, wavenumbers_for(survey.readings, site.electrodes, 2 * deepest));
+  return discretize(domain, part, 2,
+                    wavenumbers_for(survey.readings, site.electrodes, 2 * deepest));
 }
 
-Discretization discretize_tank(const Domain& domain, double height) {
+Discretization discretize_tank(const Domain& domain, const Subdomain& part, double height) {
   Wavenumbers plane;
   plane.weights /= domain.forward_mesh.dimension == 2 && height > 0 ? height : 1;
-  return discretize(domain, 2, plane);
+  return discretize(domain, part, 2, plane);
 }
 
 bool coarse_model_pays(const ForwardModel& model) {
   constexpr Index least_field_values = 5'000'000;
   const Discretization& patches = model.discretization();
-  return patches.n_unknowns * patches.n_wavenumbers() * patches.electrodes.cols() >
+  return patches.n_unknowns_in_all() * patches.n_wavenumbers() * patches.electrodes.cols() >
          least_field_values;
 }
 
@@ -40,10 +42,13 @@ ForwardModel with_coarse_model(const ForwardModel& model, Domain domain, const S
   domain.parameter_of_cell = first_numbers(domain.parameter_mesh.n_cells());
   place_electrodes_in(domain, site, survey);
   const Discretization& patches = model.discretization();
+  const Communicator& ranks = model.ranks();
+  const auto tree = std::make_shared<CellTree>(domain.parameter_mesh, ranks.size());
+  const Subdomain part = subdomain_of(domain, ranks, tree->owners(ranks.size()));
   return model.with_coarse(
-      ForwardModel(discretize(domain, 2, {patches.wavenumbers, patches.weights}),
-                   {.kind = model.solver_kind(), .ranks = model.ranks()}),
-      std::make_shared<CellTree>(domain.parameter_mesh));
+      ForwardModel(discretize(domain, part, 2, {patches.wavenumbers, patches.weights}),
+                   {.kind = model.solver_kind()}),
+      tree);
 }
 
 Vector geometric_factors(const ForwardModel& model, const Site& site, const Survey& survey) {

@@ -6,10 +6,15 @@
 namespace ohmlens {
 
 /// Quadratic elements; in 2D with the wavenumbers that the survey's arrays need.
-Discretization discretize_site(const Domain& domain, const Site& site, const Survey& survey);
+Discretization discretize_site(const Domain& domain, const Subdomain& part, const Site& site,
+                               const Survey& survey);
+inline Discretization discretize_site(const Domain& domain, const Site& site,
+                                      const Survey& survey) {
+  return discretize_site(domain, subdomain_of(domain), site, survey);
+}
 
 /// Quadratic elements. A plane tank is a slab of this height in m, or of 1 m for 0.
-Discretization discretize_tank(const Domain& domain, double height);
+Discretization discretize_tank(const Domain& domain, const Subdomain& part, double height);
 
 /// Whether an iteration with the model takes long enough for a coarse one to save time.
 bool coarse_model_pays(const ForwardModel& model);

@@ -4,10 +4,8 @@
 
 namespace ohmlens {
 
-/// The factorized matrices of one conductivity model.
-///
-/// MPI ranks take the wavenumbers in turn, and those with the same wavenumber share its sources.
-/// With a solver of PETSc, all ranks work on every solve instead.
+/// The factorized matrices of one conductivity model. Each MPI rank has the loads and the fields of
+/// its own unknowns.
 class System {
  public:
   /// One conductivity in S/m for each parameter.
@@ -26,14 +24,10 @@ class System {
 
  private:
   void for_each_wavenumber(const std::function<void(Index)>& task) const;
-  bool is_shared_out() const;
-  const Communicator& ranks() const { return model_.ranks(); }
-  /// The first and the count of the sources that this rank solves for at a wavenumber.
-  std::pair<Index, Index> own_sources(Index k, Index n_sources) const;
 
   ForwardModel model_;
   Vector conductivity_;
-  std::vector<std::unique_ptr<LinearSolver>> solvers_;  // null for those of other ranks
+  std::vector<std::unique_ptr<LinearSolver>> solvers_;
 };
 
 }  // namespace ohmlens

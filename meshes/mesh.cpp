@@ -1,6 +1,7 @@
 #include "ohmlens/meshes/mesh.h"
 
 #include <Eigen/Geometry>
+#include <boost/container/static_vector.hpp>
 #include <boost/pending/disjoint_sets.hpp>
 
 #include <algorithm>
@@ -25,8 +26,8 @@ double measure(const Mesh& mesh, std::span<const int> corners, int dimension) {
 }
 
 /// A simplex's face leaves out one corner; a box's fixes one bit of the corner's number.
-std::vector<int> face_corners(const Mesh& mesh, int cell, int face) {
-  std::vector<int> corners;
+auto face_corners(const Mesh& mesh, int cell, int face) {
+  boost::container::static_vector<int, 4> corners;
   for (int corner = 0; corner < mesh.corners_per_cell; ++corner) {
     if (mesh.is_simplicial() ? corner != face : (corner >> (face / 2) & 1) == face % 2) {
       corners.push_back(mesh.cell(cell)[corner]);
@@ -81,9 +82,9 @@ std::vector<InnerFace> inner_faces(const Mesh& mesh) {
   std::vector<InnerFace> faces;
   for (std::size_t i = 1; i < sides.size(); ++i) {
     if (sides[i].key == sides[i - 1].key) {
-      const std::vector<int> corners = face_corners(mesh, sides[i].cell, sides[i].face);
-      faces.push_back(
-          {sides[i - 1].cell, sides[i].cell, measure(mesh, corners, mesh.dimension - 1)});
+      const auto corners = face_corners(mesh, sides[i].cell, sides[i].face);
+      faces.push_back({sides[i - 1].cell, sides[i].cell,
+                       measure(mesh, {corners.data(), corners.size()}, mesh.dimension - 1)});
     }
   }
   return faces;
@@ -96,7 +97,7 @@ std::vector<std::vector<int>> outer_faces(const Mesh& mesh) {
     if (i + 1 < sides.size() && sides[i].key == sides[i + 1].key) {
       ++i;
     } else {
-      faces.push_back(face_corners(mesh, sides[i].cell, sides[i].face));
+      faces.emplace_back(std::from_range, face_corners(mesh, sides[i].cell, sides[i].face));
     }
   }
   return faces;

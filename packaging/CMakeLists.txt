@@ -59,7 +59,7 @@ set(CPACK_DEBIAN_LIBRARIES_DESCRIPTION "The static C++ libraries and their heade
 set(CPACK_DEBIAN_LIBRARIES_PACKAGE_DEPENDS
     "libboost-dev, libeigen3-dev, libopenblas-dev, libtbb-dev, pkg-config")
 set(CPACK_DEBIAN_LIBRARIES_PACKAGE_RECOMMENDS
-    "libmpfr-dev, libmuparser-dev, libsuitesparse-dev")
+    "libmetis-dev, libmpfr-dev, libmuparser-dev, libsuitesparse-dev")
 set(CPACK_COMPONENT_CUDA_DEPENDS program)
 set(CPACK_DEBIAN_CUDA_PACKAGE_NAME ohmlens-cuda)
 set(CPACK_DEBIAN_CUDA_DESCRIPTION "The plug-in for --device cuda. It needs the CUDA 13 libraries.")

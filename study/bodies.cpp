@@ -60,7 +60,8 @@ ForwardModel ground_model(SetUp& set_up, const Domain& domain, const Site& site,
                         set_up.resources.ranks());
   }
   return set_up.resources.forward_model(
-      domain.forward_mesh, [&] { return discretize_site(domain, site, survey); }, set_up.remarks);
+      domain, [&](const Subdomain& part) { return discretize_site(domain, part, site, survey); },
+      set_up.remarks);
 }
 
 Domain tank_domain(const ProblemOptions& options, const Recording& recording) {
@@ -72,7 +73,10 @@ Domain tank_domain(const ProblemOptions& options, const Recording& recording) {
 
 ForwardModel tank_model(SetUp& set_up, const Domain& domain) {
   return set_up.resources.forward_model(
-      domain.forward_mesh, [&] { return discretize_tank(domain, set_up.options.tank.height); },
+      domain,
+      [&](const Subdomain& part) {
+        return discretize_tank(domain, part, set_up.options.tank.height);
+      },
       set_up.remarks);
 }
 

@@ -181,7 +181,8 @@ Continuation Fitter::resume(Attempt& attempt, const Readings& readings) {
   const auto is_no_reading = [&](Index i) { return i < 0 || i >= count; };
   const std::optional<RefitState>& refit = resumption_.from->refit;
   if (state.x.size() != prior.reference.size() || (refit && refit->x.size() != state.x.size()) ||
-      !state.calibration.fits(count) || (refit && !refit->calibration.fits(count)) ||
+      !state.calibration.fits(count, forward.n_parameters()) ||
+      (refit && !refit->calibration.fits(count, forward.n_parameters())) ||
       (judgement.confidence.size() > 0 && judgement.confidence.size() != count) ||
       (judgement.error_parts && data.least_errors.values.size() == 0) ||
       std::ranges::any_of(judgement.unchecked, is_no_reading) ||

@@ -67,7 +67,7 @@ Problem::Parts reference_case_parts(SetUp& set_up) {
   const Domain domain = box_domain(is_square ? 2 : 3, side, 1, survey->electrodes);
   const Vector truth = at_cell_centres(domain.parameter_mesh, options.model.ground().conductivity);
   const ForwardModel forward = set_up.resources.forward_model(
-      domain.forward_mesh, [&] { return discretize(domain, 1); }, set_up.remarks);
+      domain, [&](const Subdomain& part) { return discretize(domain, part, 1); }, set_up.remarks);
 
   // At the cube's corner sources, a finer grid's data would differ by far more than the noise.
   const Vector on_own_grid = simulate(forward.counted_apart(), *protocol, truth);

@@ -12,6 +12,7 @@ foreach(layer base device solver learning survey meshes forward inverse study ou
   add_executable(${layer}_test ${sources})
   target_link_libraries(${layer}_test PRIVATE ohmlens::${layer} test_support)
   target_precompile_headers(${layer}_test PRIVATE ${common_headers} <gmock/gmock.h>)
+  ohmlens_compile_in_batches(${layer}_test)
   gtest_discover_tests(${layer}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endforeach()
 target_link_libraries(device_test PRIVATE ohmlens::inverse ohmlens::learning)  # which run on it

@@ -15,9 +15,10 @@ int main(int argc, char** argv) try {
   const Problem problem = Problem::of_ground(load_survey(std::string(argv[1])));
   const Problem::Parts& parts = problem.parts();
   const Readings& readings = parts.series.reference;
-  save_prepared({parts.domain, finite_elements(parts.domain, 2), *readings.protocol,
-                 readings.fitted.data, parts.prior.roughness, parts.prior.reference},
-                argv[2]);
+  save_prepared(
+      {parts.domain, finite_elements(parts.domain, subdomain_of(parts.domain), 2),
+       *readings.protocol, readings.fitted.data, parts.prior.roughness, parts.prior.reference},
+      argv[2]);
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);
   return 1;

@@ -73,7 +73,8 @@ nlohmann::json device_profile(const PreparedSurvey& survey, const Misfit& misfit
 
 nlohmann::json time_inversion(const Device* device, const std::filesystem::path& file) {
   const PreparedSurvey survey = load_prepared(file);
-  const Discretization patches = discretize(survey.domain, survey.elements);
+  const Discretization patches =
+      discretize(survey.domain, subdomain_of(survey.domain), survey.elements);
   nlohmann::json figures{{"electrodes", patches.electrodes.cols()},
                          {"readings", survey.protocol.readings.size()},
                          {"parameters", patches.n_parameters()},

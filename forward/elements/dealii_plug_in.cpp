@@ -10,7 +10,6 @@
 #include "ohmlens/base/memory.h"
 #include "ohmlens/base/parallel.h"
 #include "ohmlens/forward/elements/finite_elements.h"
-#include "ohmlens/forward/linear/symbolic.h"
 
 namespace ohmlens {
 namespace {
@@ -84,39 +83,53 @@ void add_face(const Matrix& mass, const Eigen::VectorXi& unknowns,
 }
 
 template <int dim>
-void add_electrode_points(const Domain& domain, const dealii::FiniteElement<dim>& element,
-                          FiniteElements& result) {
+void add_electrode_points(const Domain& domain, const Subdomain& part,
+                          const dealii::FiniteElement<dim>& element, FiniteElements& result) {
   for (int electrode = 0; electrode < std::ssize(domain.electrode_points); ++electrode) {
     const MeshPoint& point = domain.electrode_points[electrode];
+    const int cell = part.place_of(point.cell);
     dealii::Point<dim> in_reference_cell;
     for (int axis = 0; axis < dim; ++axis) {
       in_reference_cell[axis] = point.weights[axis + 1];
     }
-    for (unsigned i = 0; point.cell >= 0 && i < element.n_dofs_per_cell(); ++i) {
+    for (unsigned i = 0; cell >= 0 && i < element.n_dofs_per_cell(); ++i) {
       if (const double value = element.shape_value(i, in_reference_cell); std::abs(value) > 1e-12) {
-        result.electrodes.emplace_back(result.unknowns(i, point.cell), electrode, value);
+        result.electrodes.emplace_back(result.unknowns(i, cell), electrode, value);
       }
     }
   }
 }
 
-/// deal.II's view of a forward mesh.
+/// The rank of the first cell at a vertex takes its load.
+void add_electrode_vertices(const Domain& domain, const Subdomain& part, FiniteElements& result) {
+  const Mesh& mesh = domain.forward_mesh;
+  std::vector<int> first_use(mesh.vertices.size());
+  for (int use = static_cast<int>(mesh.corners.size()) - 1; use >= 0; --use) {
+    first_use[mesh.corners[use]] = use;
+  }
+  for (int electrode = 0; electrode < std::ssize(domain.electrode_vertices); ++electrode) {
+    const int use = first_use[domain.electrode_vertices[electrode]];
+    if (const int cell = part.place_of(use / mesh.corners_per_cell); cell >= 0) {
+      result.electrodes.emplace_back(result.unknowns(use % mesh.corners_per_cell, cell), electrode,
+                                     1.0);
+    }
+  }
+}
+
+/// deal.II's view of a subdomain. The cells of other ranks tell its boundary from the interface.
 template <int dim>
 class Elements {
  public:
-  Elements(const Domain& domain, const dealii::FiniteElement<dim>& element)
-      : domain_(domain), element_(element), dofs_(triangulation_) {
-    copy_mesh(domain.forward_mesh, triangulation_);
+  Elements(const Domain& domain, const Subdomain& part, const dealii::FiniteElement<dim>& element)
+      : domain_(domain), part_(part), element_(element), dofs_(triangulation_) {
+    copy_mesh(submesh(domain.forward_mesh, part.cells), triangulation_);
     dofs_.distribute_dofs(element);
   }
 
   FiniteElements compute() const {
-    const Mesh& mesh = domain_.forward_mesh;
     const int n = element_.n_dofs_per_cell();
-    FiniteElements result{.n_unknowns = static_cast<int>(dofs_.n_dofs()),
-                          .unknowns = Eigen::MatrixXi(n, mesh.n_cells()),
-                          .stiffness = Matrix(n * n, mesh.n_cells()),
-                          .mass = Matrix(n * n, dim == 2 ? mesh.n_cells() : 0)};
+    FiniteElements result{.stiffness = Matrix(n * n, part_.n_own),
+                          .mass = Matrix(n * n, dim == 2 ? part_.n_own : 0)};
     prefer_huge_pages(result.stiffness);
     prefer_huge_pages(result.mass);
     parallel_for(2, [&](Index job) {
@@ -124,11 +137,12 @@ class Elements {
         number_unknowns(result);
         add_faces(result);
       } else {
-        parallel_ranges(mesh.n_cells(), 2048,
+        parallel_ranges(part_.n_own, 2048,
                         [&](Index begin, Index end) { integrate_cells(begin, end, result); });
       }
     });
-    add_electrode_points(domain_, element_, result);
+    add_electrode_points(domain_, part_, element_, result);
+    add_electrode_vertices(domain_, part_, result);
     return result;
   }
 
@@ -138,23 +152,19 @@ class Elements {
   }
 
   void number_unknowns(FiniteElements& result) const {
-    const Mesh& mesh = domain_.forward_mesh;
-    std::vector<int> unknown_of_vertex(mesh.vertices.size());
     std::vector<dealii::types::global_dof_index> indices(element_.n_dofs_per_cell());
+    Eigen::MatrixXi unknowns(indices.size(), part_.cells.size());
     for (const auto& cell : dofs_.active_cell_iterators()) {
       cell->get_dof_indices(indices);
-      std::copy(indices.begin(), indices.end(), result.unknowns.col(cell->index()).begin());
-      for (const unsigned corner : cell->vertex_indices()) {
-        unknown_of_vertex[cell->vertex_index(corner)] = indices[corner];
-      }
+      std::copy(indices.begin(), indices.end(), unknowns.col(cell->index()).begin());
     }
-    const std::vector<int> numbers =
-        fill_reducing_numbers(result.unknowns, mesh.corners_per_cell, result.n_unknowns);
-    result.unknowns = result.unknowns.unaryExpr([&](int unknown) { return numbers[unknown]; });
-    for (int electrode = 0; electrode < std::ssize(domain_.electrode_vertices); ++electrode) {
-      result.electrodes.emplace_back(
-          numbers[unknown_of_vertex[domain_.electrode_vertices[electrode]]], electrode, 1.0);
-    }
+    Numbering numbering = numbering_of(part_, unknowns, domain_.forward_mesh.corners_per_cell,
+                                       static_cast<int>(dofs_.n_dofs()));
+    result.n_unknowns = numbering.n_unknowns;
+    result.shared_keys = std::move(numbering.shared_keys);
+    result.unknowns = unknowns.leftCols(part_.n_own).unaryExpr([&](int unknown) {
+      return numbering.numbers[unknown];
+    });
   }
 
   void integrate_cells(Index begin, Index end, FiniteElements& result) const {
@@ -184,7 +194,7 @@ class Elements {
     result.contacts.resize(domain_.contacts.size());
     for (const auto& cell : dofs_.active_cell_iterators()) {
       for (const unsigned face : cell->face_indices()) {
-        if (!cell->at_boundary(face)) {
+        if (cell->index() >= part_.n_own || !cell->at_boundary(face)) {
           continue;
         }
         const Position centre = position_of<dim>(cell->face(face)->center());
@@ -207,24 +217,25 @@ class Elements {
   }
 
   const Domain& domain_;
+  const Subdomain& part_;
   const dealii::FiniteElement<dim>& element_;
   dealii::Triangulation<dim> triangulation_;
   dealii::DoFHandler<dim> dofs_;
 };
 
 template <int dim>
-FiniteElements compute(const Domain& domain, int degree) {
+FiniteElements compute(const Domain& domain, const Subdomain& part, int degree) {
   return domain.forward_mesh.is_simplicial()
-             ? Elements<dim>(domain, dealii::FE_SimplexP<dim>(degree)).compute()
-             : Elements<dim>(domain, dealii::FE_Q<dim>(degree)).compute();
+             ? Elements<dim>(domain, part, dealii::FE_SimplexP<dim>(degree)).compute()
+             : Elements<dim>(domain, part, dealii::FE_Q<dim>(degree)).compute();
 }
 
-FiniteElements elements_on(const Domain& domain, int degree) {
+FiniteElements elements_on(const Domain& domain, const Subdomain& part, int degree) {
   if (degree != 1 && degree != 2) {  // deal.II 9.4 crashes on cubic simplices
     throw std::invalid_argument("the degree of the elements must be 1 or 2");
   }
-  return domain.forward_mesh.dimension == 2 ? compute<2>(domain, degree)
-                                            : compute<3>(domain, degree);
+  return domain.forward_mesh.dimension == 2 ? compute<2>(domain, part, degree)
+                                            : compute<3>(domain, part, degree);
 }
 
 }  // namespace

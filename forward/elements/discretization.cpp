@@ -96,7 +96,7 @@ void append_patches(Discretization& result, const Eigen::MatrixXi& unknowns, con
 /// Its entries go to `films`, by place.
 void append_contact(Discretization& result, const FiniteElements::Contact& contact, int own,
                     std::vector<std::pair<int, double>>& films) {
-  const Index n = contact.masses.at(0).rows();
+  const Index n = contact.masses.empty() ? 0 : contact.masses[0].rows();
   const auto n_faces = static_cast<int>(contact.masses.size());
   Eigen::MatrixXi unknowns = Eigen::MatrixXi::Constant(n + 1, n_faces, own);
   unknowns.topRows(n) = Eigen::Map<const Eigen::MatrixXi>(contact.unknowns.data(), n, n_faces);
@@ -138,24 +138,40 @@ void fill_patches(Discretization& result, const FiniteElements& elements, const 
 
 }  // namespace
 
-Discretization discretize(const Domain& domain, int degree, const Wavenumbers& wavenumbers) {
-  return discretize(domain, finite_elements(domain, degree), wavenumbers);
+Discretization discretize(const Domain& domain, const Subdomain& part, int degree,
+                          const Wavenumbers& wavenumbers) {
+  return discretize(domain, part, finite_elements(domain, part, degree), wavenumbers);
 }
 
-Discretization discretize(const Domain& domain, const FiniteElements& elements,
-                          const Wavenumbers& wavenumbers) {
+Discretization discretize(const Domain& domain, int degree, const Wavenumbers& wavenumbers) {
+  return discretize(domain, subdomain_of(domain), degree, wavenumbers);
+}
+
+Discretization discretize(const Domain& domain, const Subdomain& part,
+                          const FiniteElements& elements, const Wavenumbers& wavenumbers) {
   const int n_unknowns = elements.n_unknowns + domain.contacts.size();
   std::vector<Triplet> loads = elements.electrodes;
+  std::vector<double> shared_keys = elements.shared_keys;
   for (int electrode = 0; electrode < domain.contacts.size(); ++electrode) {
-    loads.emplace_back(elements.n_unknowns + electrode, electrode, 1.0);
+    if (part.ranks.rank() == 0) {
+      loads.emplace_back(elements.n_unknowns + electrode, electrode, 1.0);
+    }
+    if (part.ranks.size() > 1) {
+      shared_keys.push_back(first_spare_key + electrode);
+    }
   }
   const Index n_electrodes = std::ssize(domain.electrode_vertices) +
                              std::ssize(domain.electrode_points) + domain.contacts.size();
   Discretization result{n_unknowns, wavenumbers.weights,
                         sparse_matrix(n_unknowns, n_electrodes, loads)};
   result.wavenumbers = wavenumbers.values;
+  result.interface = Interface(part.ranks, shared_keys, n_unknowns);
+  const bool is_closed = !part.ranks.any(!elements.far_faces.empty());
 
-  const Groups patches(domain.parameter_of_cell, std::ranges::max(domain.parameter_of_cell) + 1);
+  std::vector<int> parameters(part.n_own);
+  std::ranges::transform(part.own_cells(), parameters.begin(),
+                         [&](int cell) { return domain.parameter_of_cell[cell]; });
+  const Groups patches(parameters, std::ranges::max(domain.parameter_of_cell) + 1);
   Eigen::MatrixXi places(elements.stiffness.rows(), elements.stiffness.cols());
   append_patches(result, elements.unknowns, patches, places);
   std::vector<std::pair<int, double>> films;
@@ -177,7 +193,7 @@ Discretization discretize(const Domain& domain, const FiniteElements& elements,
     for (const auto& [place, value] : films) {
       values[place] += value / domain.contacts.film_thickness();
     }
-    if (elements.far_faces.empty() && wavenumber == 0) {
+    if (is_closed && wavenumber == 0 && part.place_of(0) == 0) {
       values[places(0, 0)] += elements.stiffness(0, 0);
     }
   }

@@ -4,8 +4,8 @@
 
 namespace ohmlens {
 
-FiniteElements finite_elements(const Domain& domain, int degree) {
-  return plug_in<DealiiPlugIn>().finite_elements(domain, degree);
+FiniteElements finite_elements(const Domain& domain, const Subdomain& part, int degree) {
+  return plug_in<DealiiPlugIn>().finite_elements(domain, part, degree);
 }
 
 std::future<void> load_finite_elements() { return start_loading(DealiiPlugIn::name); }

@@ -2,12 +2,12 @@
 
 #include <future>
 
-#include "ohmlens/meshes/domain.h"
+#include "ohmlens/forward/division/subdomain.h"
 
 namespace ohmlens {
 
-/// Lagrange elements on a mesh, for unit conductivity. A column of `stiffness` or `mass` holds one
-/// cell's matrix; only 2D needs `mass`.
+/// Lagrange elements on a subdomain, for unit conductivity. A column of `stiffness` or `mass` holds
+/// one cell's matrix; only 2D needs `mass`.
 struct FiniteElements {
   struct FarFace {
     int cell;
@@ -29,10 +29,11 @@ struct FiniteElements {
   std::vector<FarFace> far_faces;
   std::vector<Contact> contacts;
   std::vector<Triplet> electrodes;  // unknown, electrode, and the shape function there
+  std::vector<double> shared_keys;  // of the last unknowns, which other ranks have too
 };
 
 /// Degree 1 or 2, on triangles, tetrahedra, rectangles or bricks.
-FiniteElements finite_elements(const Domain& domain, int degree);
+FiniteElements finite_elements(const Domain& domain, const Subdomain& part, int degree);
 
 /// Starts to load deal.II, so that reading and meshing can go on meanwhile. The result waits for
 /// the loading when it is destroyed.

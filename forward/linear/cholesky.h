@@ -3,7 +3,7 @@
 #include <memory>
 #include <mutex>
 
-#include "ohmlens/forward/linear/elimination.h"
+#include "ohmlens/forward/linear/interface_cholesky.h"
 #include "ohmlens/forward/linear/linear_solver.h"
 #include "ohmlens/forward/linear/symbolic.h"
 
@@ -13,8 +13,8 @@ namespace ohmlens {
 /// numbered, so that solutions need no permutation.
 class CholeskyAnalysis {
  public:
-  /// The lower triangle of the pattern must outlive it.
-  explicit CholeskyAnalysis(const SparseMatrix& lower);
+  /// The lower triangle of the pattern must outlive it. With an interface, it is this rank's part.
+  explicit CholeskyAnalysis(const SparseMatrix& lower, Interface interface = {});
   CholeskyAnalysis(const CholeskyAnalysis&) = delete;
   CholeskyAnalysis& operator=(const CholeskyAnalysis&) = delete;
 
@@ -25,12 +25,17 @@ class CholeskyAnalysis {
   Vector factor(const Vector& values) const;
   /// Throws std::bad_alloc if the factor is too large to have a pattern.
   const Panels& panels() const;
+  /// Of this rank's part, without the interface's factor.
   double factor_entries() const { return pattern_.n_entries; }
   double factor_bytes() const;
 
  private:
+  class Solver;
+
   const SparseMatrix& lower_;
+  Interface interface_;
   FactorPattern pattern_;
+  std::unique_ptr<const InterfaceCholesky> shared_;  // null on one rank
   mutable std::once_flag is_planned_;  // at first use, since another solver may be chosen
   mutable std::optional<Elimination> elimination_;
 };

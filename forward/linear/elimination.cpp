@@ -118,7 +118,7 @@ void grow_to(std::vector<T>& list, Index size) {
 /// One factor while it is computed.
 struct Factorization {
   const Panels& panels;
-  const SparseMatrix& lower;
+  const SparseMatrix* lower;
   const Vector& values;
   double* factor;
 
@@ -136,11 +136,11 @@ struct Factorization {
       scratch.place_of_row[rows[i]] = i;
     }
     const Columns target = columns_of(panel);
-    for (int j = 0; j < panel.width; ++j) {
+    for (int j = 0; lower != nullptr && j < panel.width; ++j) {
       std::fill(target[j] + begin, target[j] + end, 0.0);
-      const int* first = lower.outerIndexPtr() + panel.first + j;
+      const int* first = lower->outerIndexPtr() + panel.first + j;
       for (int entry = first[0]; entry < first[1]; ++entry) {
-        if (const int row = lower.innerIndexPtr()[entry];
+        if (const int row = lower->innerIndexPtr()[entry];
             row >= rows[begin] && row <= rows[end - 1]) {
           target[j][scratch.place_of_row[row]] = values[entry];
         }
@@ -176,6 +176,9 @@ struct Factorization {
       });
     };
     for_rows(0, [&](int begin, int end) { gather(panel, updates, begin, end); });
+    if (&panel >= panels.remaining().data()) {
+      return;
+    }
     const Columns columns = columns_of(panel);
     const int solved = panel.width < least_blas_width ? panel.height : panel.width;
     std::vector<double>& products = Scratch::own().products;
@@ -201,7 +204,8 @@ Elimination::Elimination(const Panels& panels) : panels_(panels), updates_(panel
   double total = 0;
   for (int i = 0; i < count; ++i) {
     const std::span<const int> rows = panels.rows_of(all[i]);
-    for (int begin = all[i].width, end = begin; begin < all[i].height; begin = end) {
+    const int first = i < std::ssize(panels.eliminated()) ? all[i].width : all[i].height;
+    for (int begin = first, end = begin; begin < all[i].height; begin = end) {
       const int target = panels.panel_of(rows[begin]);
       while (end < all[i].height && panels.panel_of(rows[end]) == target) {
         ++end;
@@ -241,6 +245,16 @@ Elimination::Elimination(const Panels& panels) : panels_(panels), updates_(panel
 Vector Elimination::factor(const SparseMatrix& lower, const Vector& values) const {
   Vector factor(panels_.n_values());
   prefer_huge_pages(factor);
+  run(&lower, values, factor);
+  return factor;
+}
+
+Vector Elimination::factor(Vector in_panels) const {
+  run(nullptr, {}, in_panels);
+  return in_panels;
+}
+
+void Elimination::run(const SparseMatrix* lower, const Vector& values, Vector& factor) const {
   const Factorization factorization{panels_, lower, values, factor.data()};
   for (std::size_t stage = 0; stage < stages_.size(); ++stage) {
     parallel_for(std::ssize(stages_[stage]), [&](Index branch) {
@@ -249,7 +263,6 @@ Vector Elimination::factor(const SparseMatrix& lower, const Vector& values) cons
       }
     });
   }
-  return factor;
 }
 
 }  // namespace ohmlens

@@ -16,6 +16,8 @@ class Elimination {
   /// The panels' values, for the matrix that has `values` on the pattern `lower`. Throws unless it
   /// is positive definite.
   Vector factor(const SparseMatrix& lower, const Vector& values) const;
+  /// The same for a matrix that is stored as the panels are.
+  Vector factor(Vector in_panels) const;
 
   /// The rows from `begin` to `end` of panel `source` lie in the columns of a later panel.
   struct Update {
@@ -26,6 +28,9 @@ class Elimination {
 
  private:
   using Branch = std::vector<int>;  // panels, in rising order
+
+  /// Without `lower`, the matrix is in `factor` already.
+  void run(const SparseMatrix* lower, const Vector& values, Vector& factor) const;
 
   const Panels& panels_;
   std::vector<std::vector<Update>> updates_;  // of each panel

@@ -25,7 +25,7 @@ struct Strip {
     block = Block(pruned.loads.rows(), loads.cols());
     block.matrix() += pruned.loads;
     sweep(pruned.panels, factor, Sweep::down, block);
-    for (const Panel& panel : panels.all()) {
+    for (const Panel& panel : panels.eliminated()) {
       if (const int own = pruned.numbers[panel.first]; own >= 0) {
         if (stretches.empty() || stretches.back().end != panel.first) {
           stretches.push_back({panel.first, panel.first, own});
@@ -67,7 +67,10 @@ PrunedLoads::PrunedLoads(const Panels& all, const SparseMatrix& original)
   loads.conservativeResize(panels.n_columns(), original.cols());
 }
 
-Matrix inverse_form(const Panels& panels, const Vector& factor, const SparseMatrix& loads) {
+InverseForm::InverseForm(const Panels& panels, const Vector& factor, const SparseMatrix& loads)
+    : form(loads.cols(), loads.cols()),
+      remainder(panels.remaining().empty() ? 0 : panels.n_columns() - panels.remaining()[0].first,
+                loads.cols()) {
   std::vector<int> order = first_numbers(loads.cols());
   std::ranges::stable_sort(
       order, {}, [&](int column) { return SparseMatrix::InnerIterator(loads, column).index(); });
@@ -78,8 +81,8 @@ Matrix inverse_form(const Panels& panels, const Vector& factor, const SparseMatr
   std::vector<Strip> strips((loads.cols() + loads_per_strip - 1) / loads_per_strip);
   parallel_for(std::ssize(strips), [&](Index i) {
     strips[i] = Strip(panels, factor, loads * selection(loads.cols(), columns_of(i)));
+    remainder(Eigen::all, columns_of(i)) = strips[i].block.matrix().bottomRows(remainder.rows());
   });
-  Matrix form(loads.cols(), loads.cols());
   parallel_for(std::ssize(strips), [&](Index i) {
     for (Index j = 0; j <= i; ++j) {
       const Matrix product = strips[i].transpose_times(strips[j]);
@@ -87,7 +90,6 @@ Matrix inverse_form(const Panels& panels, const Vector& factor, const SparseMatr
       form(columns_of(j), columns_of(i)) = product.transpose();
     }
   });
-  return form;
 }
 
 }  // namespace ohmlens

@@ -15,6 +15,12 @@ struct PrunedLoads {
 
 /// B' A^-1 B = Y'Y, where Y = L^-1 B for the factor L of A. A point load fills only its own path to
 /// the root of the elimination tree, so this costs a fraction of a solve for each column of B.
-Matrix inverse_form(const Panels& panels, const Vector& factor, const SparseMatrix& loads);
+struct InverseForm {
+  InverseForm(const Panels& panels, const Vector& factor, const SparseMatrix& loads);
+
+  Matrix form;
+  /// The rows of Y at the unknowns that are not eliminated, which the form leaves out.
+  Matrix remainder;
+};
 
 }  // namespace ohmlens

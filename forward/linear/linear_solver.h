@@ -31,7 +31,7 @@ struct Tally {
 };
 
 enum class SolverKind {
-  direct,  // Cholesky, with a whole matrix on one rank
+  direct,  // our own Cholesky factorization
   mumps,
   hypre,
   ml
@@ -52,6 +52,7 @@ class LinearSolver {
   void solve(DeviceBlock& block) const;
 
   /// E' A^-1 E currents, where E holds the electrodes' loads. It costs less than whole fields.
+  /// Each rank gets a term of it.
   virtual Matrix potentials(const SparseMatrix& electrodes, const SparseMatrix& currents) const;
 
  protected:

@@ -1,5 +1,7 @@
 #include "ohmlens/forward/linear/panels.h"
 
+#include <algorithm>
+
 namespace ohmlens {
 namespace {
 
@@ -8,20 +10,29 @@ constexpr int max_panel_width = 192;
 }  // namespace
 
 Panels::Panels(std::span<const int> first_columns, std::span<const int> first_rows,
-               std::span<const int> rows)
+               std::span<const int> rows, int n_remaining)
     : rows_(rows.begin(), rows.end()) {
   for (std::size_t node = 0; node + 1 < first_columns.size(); ++node) {
-    const int width = first_columns[node + 1] - first_columns[node];
     const int height = first_rows[node + 1] - first_rows[node];
-    const int n_cuts = (width + max_panel_width - 1) / max_panel_width;
-    for (int cut = 0; cut < n_cuts; ++cut) {
-      const int skipped = width * cut / n_cuts;
-      add({.width = width * (cut + 1) / n_cuts - skipped,
-           .height = height - skipped,
-           .rows = first_rows[node] + skipped,
-           .values = n_values_});
-      n_values_ += Index{panels_.back().width} * panels_.back().height;
+    const auto add_columns = [&](int begin, int end) {  // within the supernode
+      const int width = end - begin;
+      const int n_cuts = (width + max_panel_width - 1) / max_panel_width;
+      for (int cut = 0; cut < n_cuts; ++cut) {
+        const int skipped = begin + width * cut / n_cuts;
+        add({.width = begin + width * (cut + 1) / n_cuts - skipped,
+             .height = height - skipped,
+             .rows = first_rows[node] + skipped,
+             .values = n_values_});
+        n_values_ += Index{panels_.back().width} * panels_.back().height;
+      }
+    };
+    const int width = first_columns[node + 1] - first_columns[node];
+    const int n_inner = std::min(width, first_columns.back() - n_remaining - first_columns[node]);
+    if (n_inner > 0) {
+      add_columns(0, n_inner);
+      n_eliminated_ = panels_.size();
     }
+    add_columns(std::max(0, n_inner), width);
   }
   link();
 }
@@ -39,7 +50,8 @@ void Panels::link() {
 }
 
 Panels Panels::pruned(std::span<const int> unknowns, std::vector<int>& numbers) const {
-  std::vector<bool> is_kept(panels_.size());
+  std::vector<bool> is_kept(n_eliminated_);
+  is_kept.resize(panels_.size(), true);
   for (const int unknown : unknowns) {
     for (int i = panel_of_[unknown]; i >= 0 && !is_kept[i]; i = panels_[i].parent) {
       is_kept[i] = true;
@@ -61,6 +73,7 @@ Panels Panels::pruned(std::span<const int> unknowns, std::vector<int>& numbers) 
   for (int& row : kept.rows_) {
     row = numbers[row];
   }
+  kept.n_eliminated_ = kept.panels_.size() - remaining().size();
   kept.link();
   return kept;
 }

@@ -21,11 +21,14 @@ struct Panel {
 class Panels {
  public:
   /// From the first column of each supernode, the start of its rows, and all rows. Wide supernodes
-  /// are cut into several panels.
+  /// are cut into several panels. The last `n_remaining` columns are not eliminated: their panels
+  /// hold the Schur complement of all others.
   Panels(std::span<const int> first_columns, std::span<const int> first_rows,
-         std::span<const int> rows);
+         std::span<const int> rows, int n_remaining = 0);
 
   const std::vector<Panel>& all() const { return panels_; }
+  std::span<const Panel> eliminated() const { return std::span(panels_).first(n_eliminated_); }
+  std::span<const Panel> remaining() const { return std::span(panels_).subspan(n_eliminated_); }
   std::span<const int> rows_of(const Panel& panel) const {
     return std::span(rows_).subspan(panel.rows, panel.height);
   }
@@ -34,8 +37,8 @@ class Panels {
   Index n_values() const { return n_values_; }
 
   /// Loads on the given unknowns, and the solution there, involve only the panels from theirs to
-  /// the root. These are kept, on the same values. `numbers` gets the new number of each unknown
-  /// that remains.
+  /// the root. These and the remaining ones are kept, on the same values. `numbers` gets the new
+  /// number of each unknown that is kept.
   Panels pruned(std::span<const int> unknowns, std::vector<int>& numbers) const;
 
  private:
@@ -47,6 +50,7 @@ class Panels {
   std::vector<int> rows_;
   std::vector<int> panel_of_;
   Index n_values_ = 0;
+  std::size_t n_eliminated_ = 0;  // of the panels
 };
 
 }  // namespace ohmlens

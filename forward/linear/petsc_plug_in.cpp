@@ -5,7 +5,6 @@
 #include <stdexcept>
 #include <vector>
 
-#include "ohmlens/forward/communicator.h"
 #include "ohmlens/forward/linear/petsc_solver.h"
 
 namespace ohmlens {
@@ -62,36 +61,67 @@ struct Owned {
   Handle handle = nullptr;
 };
 
+/// Each rank holds the rows of its inner unknowns, and the last one those of the interface too.
 class PetscSolver : public LinearSolver {
  public:
   PetscSolver(SolverKind kind, const SparseMatrix& lower, const Vector& values, SolveCounts& counts,
-              const Communicator& ranks, int mpi_handle, int max_iterations)
+              const Interface& interface, int mpi_handle, int max_iterations)
       : LinearSolver(counts),
-        ranks_(ranks),
+        interface_(interface),
         world_(MPI_Comm_f2c(mpi_handle)),
         is_direct_(kind == SolverKind::mumps),
-        first_(lower.rows() * ranks.rank() / ranks.size()),
-        size_(lower.rows() * (ranks.rank() + 1) / ranks.size() - first_) {
+        n_shared_(interface.ranks.rank() + 1 == interface.ranks.size() ? interface.size() : 0),
+        size_(interface.n_inner + n_shared_) {
     start_petsc(world_);
     const Eigen::Map<const SparseMatrix> triangle(lower.rows(), lower.cols(), lower.nonZeros(),
                                                   lower.outerIndexPtr(), lower.innerIndexPtr(),
                                                   values.data());
     // The columns of a symmetric matrix are its rows; transposing sorts their entries.
-    const SparseMatrix whole = SparseMatrix(triangle.selfadjointView<Eigen::Lower>()).transpose();
-    const SparseMatrix own = whole.middleCols(first_, size_);
-    const auto n = static_cast<PetscInt>(size_);
-    check_petsc(MatCreate(world_, &matrix_.handle));
-    check_petsc(MatSetSizes(matrix_.handle, n, n, PETSC_DETERMINE, PETSC_DETERMINE));
-    check_petsc(MatSetType(matrix_.handle, MATAIJ));
-    check_petsc(MatSeqAIJSetPreallocationCSR(matrix_.handle, own.outerIndexPtr(),
-                                             own.innerIndexPtr(), own.valuePtr()));
-    check_petsc(MatMPIAIJSetPreallocationCSR(matrix_.handle, own.outerIndexPtr(),
-                                             own.innerIndexPtr(), own.valuePtr()));
-    check_petsc(MatSetOption(matrix_.handle, MAT_SPD, PETSC_TRUE));
+    assemble(SparseMatrix(triangle.selfadjointView<Eigen::Lower>()).transpose());
     set_up(kind, max_iterations);
   }
 
  private:
+  void assemble(SparseMatrix rows) {
+    // Bounds on a row's entries in the columns of its own rank, and in all others.
+    Block lengths(rows.cols(), 2);
+    for (int row = 0; row < rows.cols(); ++row) {
+      for (SparseMatrix::InnerIterator entry(rows, row); entry; ++entry) {
+        const bool is_at_home =
+            n_shared_ > 0 || (row < interface_.n_inner) == (entry.index() < interface_.n_inner);
+        ++lengths.row(row)[is_at_home ? 0 : 1];
+      }
+    }
+    Eigen::MatrixXi room = own_rows_of(lengths).cast<int>();
+    room.col(0) = room.col(0).cwiseMin(size_);
+    room.col(1) = room.col(1).cwiseMin(interface_.n_inner_in_all + interface_.size() - size_);
+    check_petsc(MatCreate(world_, &matrix_.handle));
+    check_petsc(MatSetSizes(matrix_.handle, size_, size_, PETSC_DETERMINE, PETSC_DETERMINE));
+    check_petsc(MatSetType(matrix_.handle, MATAIJ));
+    check_petsc(MatXAIJSetPreallocation(matrix_.handle, 1, room.col(0).data(), room.col(1).data(),
+                                        nullptr, nullptr));
+    for (int& column : std::span(rows.innerIndexPtr(), rows.nonZeros())) {
+      column = interface_.number_of(column);
+    }
+    for (int row = 0; row < rows.cols(); ++row) {
+      const int number = interface_.number_of(row);
+      const int first = rows.outerIndexPtr()[row];
+      check_petsc(MatSetValues(matrix_.handle, 1, &number, rows.outerIndexPtr()[row + 1] - first,
+                               rows.innerIndexPtr() + first, rows.valuePtr() + first, ADD_VALUES));
+    }
+    check_petsc(MatAssemblyBegin(matrix_.handle, MAT_FINAL_ASSEMBLY));
+    check_petsc(MatAssemblyEnd(matrix_.handle, MAT_FINAL_ASSEMBLY));
+    check_petsc(MatSetOption(matrix_.handle, MAT_SPD, PETSC_TRUE));
+  }
+
+  /// Of the sum of all ranks' loads.
+  Matrix own_rows_of(const Block& loads) const {
+    Matrix rows(size_, loads.columns());
+    rows.topRows(interface_.n_inner) = loads.matrix().topRows(interface_.n_inner);
+    rows.bottomRows(n_shared_) = interface_.summed(loads).matrix().topRows(n_shared_);
+    return rows;
+  }
+
   void set_up(SolverKind kind, int max_iterations) {
     check_petsc(KSPCreate(world_, &solver_.handle));
     KSP solver = solver_.handle;
@@ -115,9 +145,8 @@ class PetscSolver : public LinearSolver {
     Owned<Mat, MatDestroy> unknown;
     for (const auto& [handle, data] :
          {std::pair(&known.handle, loads.data()), std::pair(&unknown.handle, solutions.data())}) {
-      check_petsc(MatCreateDense(world_, static_cast<PetscInt>(size_), PETSC_DECIDE,
-                                 PETSC_DETERMINE, static_cast<PetscInt>(loads.cols()), data,
-                                 handle));
+      check_petsc(MatCreateDense(world_, size_, PETSC_DECIDE, PETSC_DETERMINE,
+                                 static_cast<PetscInt>(loads.cols()), data, handle));
     }
     check_petsc(KSPMatSolve(solver_.handle, known.handle, unknown.handle));
   }
@@ -128,8 +157,7 @@ class PetscSolver : public LinearSolver {
     Owned<Vec, VecDestroy> unknown;
     for (const auto& [handle, data] :
          {std::pair(&known.handle, load), std::pair(&unknown.handle, solution)}) {
-      check_petsc(VecCreateMPIWithArray(world_, 1, static_cast<PetscInt>(size_), PETSC_DETERMINE,
-                                        data, handle));
+      check_petsc(VecCreateMPIWithArray(world_, 1, size_, PETSC_DETERMINE, data, handle));
     }
     check_petsc(KSPSolve(solver_.handle, known.handle, unknown.handle));
     KSPConvergedReason reason = KSP_CONVERGED_ITERATING;
@@ -143,7 +171,7 @@ class PetscSolver : public LinearSolver {
 
   void solve_in_place(Block& block) const override {
     const std::scoped_lock lock(petsc_mutex);
-    Matrix loads = block.matrix().middleRows(first_, size_);
+    Matrix loads = own_rows_of(block);
     Matrix solutions = Matrix::Zero(size_, block.columns());
     if (is_direct_) {
       solve_together(loads, solutions);
@@ -151,26 +179,28 @@ class PetscSolver : public LinearSolver {
     for (Index column = 0; !is_direct_ && column < block.columns(); ++column) {
       iterate(&loads(0, column), &solutions(0, column));
     }
-    block.matrix().setZero();
-    block.matrix().middleRows(first_, size_) = solutions;
-    ranks_.sum(block.values());
+    block.matrix().topRows(interface_.n_inner) = solutions.topRows(interface_.n_inner);
+    Block shared(interface_.size(), block.columns());
+    shared.matrix().topRows(n_shared_) = solutions.bottomRows(n_shared_);
+    interface_.ranks.sum(shared.values());
+    interface_.hand_back(shared, block);
   }
 
-  Communicator ranks_;
+  Interface interface_;
   MPI_Comm world_;
   bool is_direct_;
-  Index first_;
-  Index size_;
+  int n_shared_;
+  int size_;
   Owned<Mat, MatDestroy> matrix_;
   Owned<KSP, KSPDestroy> solver_;
 };
 
 std::unique_ptr<LinearSolver> make_solver(SolverKind kind, const SparseMatrix& lower,
                                           const Vector& values, SolveCounts& counts,
-                                          const Communicator& ranks, int mpi_handle,
+                                          const Interface& interface, int mpi_handle,
                                           int max_iterations) {
   const std::scoped_lock lock(petsc_mutex);
-  return std::make_unique<PetscSolver>(kind, lower, values, counts, ranks, mpi_handle,
+  return std::make_unique<PetscSolver>(kind, lower, values, counts, interface, mpi_handle,
                                        max_iterations);
 }
 

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "ohmlens/base/plug_in.h"
-#include "ohmlens/forward/communicator.h"
+#include "ohmlens/forward/division/interface.h"
 #include "ohmlens/forward/linear/linear_solver.h"
 
 namespace ohmlens {
@@ -12,20 +12,18 @@ struct PetscPlugIn {
   static constexpr auto name = "petsc";
 
   std::unique_ptr<LinearSolver> (*solver)(SolverKind, const SparseMatrix& lower,
-                                          const Vector& values, SolveCounts&, const Communicator&,
+                                          const Vector& values, SolveCounts&, const Interface&,
                                           int mpi_handle, int max_iterations);
 };
 
-/// A solver of PETSc for the symmetric matrix with this lower triangle, with its rows shared out
-/// among the ranks: CG with hypre's or ML's multigrid, or MUMPS. Every rank passes the whole matrix
-/// and the whole right-hand sides, and gets the whole solutions. A solve that does not converge
-/// throws.
+/// A solver of PETSc for the symmetric matrix with this lower triangle, or this rank's part of it:
+/// CG with hypre's or ML's multigrid, or MUMPS. A solve that does not converge throws.
 inline std::unique_ptr<LinearSolver> petsc_solver(SolverKind kind, const SparseMatrix& lower,
                                                   const Vector& values, SolveCounts& counts,
-                                                  const Communicator& ranks = {},
+                                                  const Interface& interface,
                                                   int max_iterations = 500) {
-  return plug_in<PetscPlugIn>().solver(kind, lower, values, counts, ranks, ranks.handle(),
-                                       max_iterations);
+  return plug_in<PetscPlugIn>().solver(kind, lower, values, counts, interface,
+                                       interface.ranks.handle(), max_iterations);
 }
 
 }  // namespace ohmlens

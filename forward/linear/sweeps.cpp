@@ -124,8 +124,8 @@ struct PanelSweep {
 
 OHMLENS_SIMD_KERNEL void sweep_strip(const Panels& panels, const double* factor, Sweep way,
                                      double* strip, int stride, int count) {
-  const std::vector<Panel>& all = panels.all();
-  Block below(std::ranges::max(all, {}, &Panel::height).height, count);
+  const std::span<const Panel> all = panels.eliminated();
+  Block below(std::ranges::max(panels.all(), {}, &Panel::height).height, count);
   const auto of = [&](const Panel& panel) {
     return PanelSweep{panel, panels.rows_of(panel).data(), factor + panel.values, strip, stride,
                       count};
@@ -140,7 +140,8 @@ OHMLENS_SIMD_KERNEL void sweep_strip(const Panels& panels, const double* factor,
 
 }  // namespace
 
-void sweep(const Panels& panels, const Vector& factor, Block& block) {
+void sweep(const Panels& panels, const Vector& factor, Block& block,
+           std::initializer_list<Sweep> ways) {
   const Index n_lines = block.padded_columns() / Block::alignment;
   // An even number suits two cores.
   const Index n_pairs = (n_lines + 2 * max_lines_per_strip - 1) / (2 * max_lines_per_strip);
@@ -148,7 +149,7 @@ void sweep(const Panels& panels, const Vector& factor, Block& block) {
   parallel_for(n_strips, [&](Index strip) {
     const Index begin = n_lines * strip / n_strips * Block::alignment;
     const Index end = n_lines * (strip + 1) / n_strips * Block::alignment;
-    for (const Sweep way : {Sweep::down, Sweep::up}) {
+    for (const Sweep way : ways) {
       sweep_strip(panels, factor.data(), way, block.row(0) + begin,
                   static_cast<int>(block.padded_columns()), static_cast<int>(end - begin));
     }

@@ -47,6 +47,7 @@ class Analysis {
     view.itype = CHOLMOD_INT;
     view.xtype = CHOLMOD_PATTERN;
     view.dtype = CHOLMOD_DOUBLE;
+    const std::scoped_lock lock(metis_mutex());
     factor = cholmod_analyze_p(&view, order, nullptr, 0, &common);
     if (factor == nullptr &&
         (common.status != CHOLMOD_TOO_LARGE || common.supernodal == CHOLMOD_SIMPLICIAL)) {
@@ -96,7 +97,34 @@ Eigen::MatrixXi ranks_of_corners(Eigen::MatrixXi corners, int n_unknowns) {
   return corners.unaryExpr([&](int corner) { return ranks[corner]; });
 }
 
+FactorPattern supernodes_of(const SparseMatrix& pattern, bool is_triangle, int n_remaining) {
+  Analysis analysis;
+  cholmod_common& common = analysis.common;
+  analysis.try_orders({CHOLMOD_NATURAL});
+  common.postorder = 0;
+  common.supernodal = CHOLMOD_SUPERNODAL;
+  // Every solve pays for the zeros that merging supernodes brings in, so few are allowed.
+  common.nrelax[0] = 0;
+  common.zrelax[0] = 0.15;
+  analysis.run(pattern, is_triangle);
+  const cholmod_factor* factor = analysis.factor;
+  if (factor == nullptr) {
+    return {common.lnz};
+  }
+  const auto list = [](const void* values, std::size_t size) {
+    return std::span(static_cast<const int*>(values), size);
+  };
+  return {common.lnz,
+          Panels(list(factor->super, factor->nsuper + 1), list(factor->pi, factor->nsuper + 1),
+                 list(factor->s, factor->ssize), n_remaining)};
+}
+
 }  // namespace
+
+std::mutex& metis_mutex() {
+  static std::mutex mutex;
+  return mutex;
+}
 
 std::vector<int> fill_reducing_numbers(const SparseMatrix& lower) {
   Analysis analysis;  // AMD, and METIS too where AMD's fill is high, as in 3D
@@ -136,25 +164,16 @@ std::vector<int> fill_reducing_numbers(const Eigen::MatrixXi& cells, int n_corne
   return analysis.numbers();
 }
 
-FactorPattern factor_pattern(const SparseMatrix& lower) {
-  Analysis analysis;
-  cholmod_common& common = analysis.common;
-  analysis.try_orders({CHOLMOD_NATURAL});
-  common.postorder = 0;
-  common.supernodal = CHOLMOD_SUPERNODAL;
-  // Every solve pays for the zeros that merging supernodes brings in, so few are allowed.
-  common.nrelax[0] = 0;
-  common.zrelax[0] = 0.15;
-  analysis.run(lower, true);
-  const cholmod_factor* factor = analysis.factor;
-  if (factor == nullptr) {
-    return {common.lnz};
+FactorPattern factor_pattern(const SparseMatrix& lower, int n_remaining) {
+  return supernodes_of(lower, true, n_remaining);
+}
+
+Panels panels_of_cliques(const SparseMatrix& cliques) {
+  FactorPattern pattern = supernodes_of(cliques, false, 0);
+  if (!pattern.panels) {
+    throw std::bad_alloc();
   }
-  const auto list = [](const void* values, std::size_t size) {
-    return std::span(static_cast<const int*>(values), size);
-  };
-  return {common.lnz, Panels(list(factor->super, factor->nsuper + 1),
-                             list(factor->pi, factor->nsuper + 1), list(factor->s, factor->ssize))};
+  return std::move(*pattern.panels);
 }
 
 }  // namespace ohmlens

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -8,6 +9,9 @@
 namespace ohmlens {
 
 // What CHOLMOD finds out from a pattern alone.
+
+/// METIS draws from the one random generator of the C library, so its callers take turns.
+std::mutex& metis_mutex();
 
 /// The new number of each unknown in an order that keeps the Cholesky factor sparse. `lower` is the
 /// lower triangle of a symmetric pattern.
@@ -23,7 +27,11 @@ struct FactorPattern {
   std::optional<Panels> panels;  // none beyond CHOLMOD's 32-bit indices
 };
 
-/// Of the Cholesky factor, with the unknowns eliminated as numbered.
-FactorPattern factor_pattern(const SparseMatrix& lower);
+/// Of the Cholesky factor, with the unknowns eliminated as numbered, but for the last
+/// `n_remaining`.
+FactorPattern factor_pattern(const SparseMatrix& lower, int n_remaining = 0);
+
+/// The same for a matrix that couples all the rows of each column of `cliques`.
+Panels panels_of_cliques(const SparseMatrix& cliques);
 
 }  // namespace ohmlens

@@ -65,7 +65,7 @@ void BlockJacobian::fill(const std::function<Matrix(Index)>& columns_of_run,
   parallel_ranges(n_runs(), runs_per_group, [&](Index begin, Index end) {
     const Index group = begin / runs_per_group;
     Vector dropped = Vector::Zero(n_readings_);
-    for (Index run = begin; run < end && group % ranks_.size() == ranks_.rank(); ++run) {
+    for (Index run = begin; run < end; ++run) {
       set(run, columns_of_run(run), thresholds, dropped);
     }
     if (!dropped.isZero(0)) {
@@ -76,6 +76,9 @@ void BlockJacobian::fill(const std::function<Matrix(Index)>& columns_of_run,
 
 void BlockJacobian::set(Index run, const Matrix& columns, const Vector& thresholds,
                         Vector& dropped) {
+  if (columns.cols() == 0) {
+    return;
+  }
   Vector sizes = Vector::Zero(n_readings_);
   Vector sums = Vector::Zero(n_readings_);
   for (Index column = 0; column < columns.cols(); ++column) {
@@ -111,8 +114,7 @@ Vector BlockJacobian::times(const Vector& v) const {
           }
         }
       });
-  ranks_.sum({product.data(), static_cast<std::size_t>(product.size())});
-  return product;
+  return ranks_.summed(std::move(product));
 }
 
 template <class Kernel, class Dropped>
@@ -129,8 +131,7 @@ Vector BlockJacobian::by_runs(const Kernel& kernel, const Dropped& of_dropped) c
                      (static_cast<double>(count) * scales_.segment(first, count)).cwiseInverse());
     }
   });
-  ranks_.sum({result.data(), static_cast<std::size_t>(result.size())});
-  return result.head(n_parameters_);
+  return ranks_.summed<Vector>(result.head(n_parameters_));
 }
 
 Vector BlockJacobian::transpose_times(const Vector& w) const {
@@ -157,7 +158,7 @@ Vector scales_of_run(const Vector& scales, Index run) {
 }
 
 Vector thresholds_to_drop(const Vector& readings, Index n_parameters,
-                          const std::function<Vector(Index)>& sizes_of) {
+                          const std::function<Vector(Index)>& sizes_of, const Communicator& ranks) {
   constexpr Index n_samples = 128;
   constexpr int max_doublings = 8;
   constexpr Index run_length = BlockJacobian::run_length;
@@ -172,6 +173,7 @@ Vector thresholds_to_drop(const Vector& readings, Index n_parameters,
               .count());
     }
   });
+  kept = ranks.summed(std::move(kept));
   int doubling = 0;
   while (doubling < max_doublings && kept.row(doubling).sum() * stride * run_length >
                                          1.0 * max_entries_per_reading * readings.size()) {

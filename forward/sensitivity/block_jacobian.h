@@ -11,8 +11,8 @@ namespace ohmlens {
 
 /// A Jacobian in runs of 16 parameters, each of which keeps only the readings that sense it, in
 /// single precision. What the others lose is summed over a group of 8 runs, and acts on the group's
-/// mean relative change: small entries are many, and have one sign over wide regions. MPI ranks
-/// hold the groups in turn, and add up their products.
+/// mean relative change: small entries are many, and have one sign over wide regions. Each MPI rank
+/// holds the entries of its subdomain.
 class BlockJacobian {
  public:
   static constexpr Index run_length = kernels::run_length;
@@ -22,8 +22,8 @@ class BlockJacobian {
   BlockJacobian(Index n_readings, Vector scales, const Communicator& ranks = {});
 
   Index n_runs() const { return std::ssize(runs_); }
-  /// Forms this rank's runs, and keeps the rows whose sum of |entry| x scale is above their
-  /// threshold.
+  /// Keeps the rows whose sum of |entry| x scale is above their threshold. A run of other ranks
+  /// has no columns.
   void fill(const std::function<Matrix(Index)>& columns_of_run, const Vector& thresholds);
 
   Vector times(const Vector& v) const;
@@ -60,6 +60,7 @@ Vector scales_of_run(const Vector& scales, Index run);
 /// of the runs stays within the limit of entries. `sizes_of` a run are the sums of |entry| x scale
 /// in its rows.
 Vector thresholds_to_drop(const Vector& readings, Index n_parameters,
-                          const std::function<Vector(Index run)>& sizes_of);
+                          const std::function<Vector(Index run)>& sizes_of,
+                          const Communicator& ranks = {});
 
 }  // namespace ohmlens

@@ -7,38 +7,52 @@ namespace {
 
 constexpr double never_zero = 1e-300;
 
+/// The ratio of the two, but near 1 where a reading passes through zero.
+Eigen::ArrayXd gain_between(const Eigen::ArrayXd& from, const Eigen::ArrayXd& to) {
+  const Eigen::ArrayXd slack =
+      (to - from).square().square() / (from.square() + to.square() + never_zero) + never_zero;
+  return (to * from + slack) / (from.square() + slack);
+}
+
 }  // namespace
 
+bool Calibration::is_anchored_near(const Vector& conductivity) const {
+  constexpr double largest_drift = 0.1;  // the root mean square of the change in ln sigma
+  return anchor.size() > 0 && conductivity.cwiseQuotient(anchor).array().log().square().mean() <
+                                  largest_drift * largest_drift;
+}
+
 CalibratedResponse::CalibratedResponse(ForwardModel model, const Protocol& protocol,
-                                       Vector conductivity, std::shared_ptr<Response> coarse,
+                                       Vector conductivity, std::shared_ptr<Response> at_anchor,
                                        Calibration calibration)
     : model_(std::move(model)),
       protocol_(protocol),
       conductivity_(std::move(conductivity)),
-      coarse_(std::move(coarse)),
-      calibration_(std::move(calibration)) {
+      at_anchor_(std::move(at_anchor)),
+      calibration_(std::move(calibration)),
+      shrinkage_(calibration_.anchor.cwiseQuotient(conductivity_)),
+      coarse_readings_(calibration_.anchor == conductivity_
+                           ? at_anchor_->readings()
+                           : simulate(*model_.coarse(), protocol, conductivity_)) {
+  calibration_.at_anchor = at_anchor_;
   calibrate();
 }
 
 void CalibratedResponse::calibrate() {
-  readings_ = coarse_->readings();
-  gains_.setOnes(readings_.size());
-  if (calibration_.exact.size() == 0) {
-    return;
+  readings_ = coarse_readings_;
+  gains_ = gain_between(at_anchor_->readings(), coarse_readings_);
+  if (calibration_.exact.size() > 0) {
+    const Eigen::ArrayXd of_mesh = gain_between(calibration_.coarse, calibration_.exact);
+    readings_ = calibration_.exact.array() + of_mesh * (readings_ - calibration_.coarse).array();
+    gains_.array() *= of_mesh;
   }
-  const auto coarse = calibration_.coarse.array();
-  const auto exact = calibration_.exact.array();
-  // The gain is the ratio of the two, but stays near 1 where a reading passes through zero.
-  const Eigen::ArrayXd slack =
-      (exact - coarse).square().square() / (coarse.square() + exact.square() + never_zero) +
-      never_zero;
-  gains_ = (exact * coarse + slack) / (coarse.square() + slack);
-  readings_ = exact + gains_.array() * (readings_.array() - coarse);
 }
 
 void CalibratedResponse::check() {
-  calibration_ = {coarse_->readings(), simulate(model_, protocol_, conductivity_), true,
-                  calibration_.n_checks + 1};
+  calibration_.coarse = coarse_readings_;
+  calibration_.exact = simulate(model_, protocol_, conductivity_);
+  calibration_.is_present = true;
+  ++calibration_.n_checks;
   calibrate();
 }
 

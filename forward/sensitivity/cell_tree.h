@@ -24,8 +24,13 @@ class CellTree {
     Eigen::Matrix<float, n_slots, n_moments> basis;
   };
 
-  explicit CellTree(const Mesh& mesh);
+  /// With a root for each rank at least.
+  explicit CellTree(const Mesh& mesh, int n_ranks = 1);
 
+  /// A rank for each cell, such that each has whole roots that adjoin.
+  std::vector<int> owners(int n_ranks) const;
+
+  int dimension() const { return dimension_; }
   /// Each follows its children.
   const std::vector<Node>& nodes() const { return nodes_; }
   const std::vector<int>& roots() const { return roots_; }
@@ -65,8 +70,10 @@ class CellTree {
   /// Returns the moments of 1, x, y and z, as columns.
   Moments add_node(std::span<int> cells, const std::vector<Position>& centres);
 
+  int dimension_;
   std::vector<Node> nodes_;
   std::vector<int> roots_;
+  std::vector<int> root_of_cell_;  // among `roots_`
   std::vector<Index> slots_of_cells_;
   Vector roots_of_sizes_;
 };

@@ -40,7 +40,7 @@ CompactMatrix cross_sensitivities(const Discretization& patches, const Fields& r
     }
     jacobian.middleCols(begin, end - begin) = columns;
   });
-  return CompactMatrix(std::move(jacobian));
+  return CompactMatrix(patches.interface.ranks.summed(std::move(jacobian)));
 }
 
 }  // namespace ohmlens

@@ -26,7 +26,7 @@ Matrix dense_jacobian(const System& system, const Protocol& protocol) {
     jacobian.middleCols(begin, end - begin) =
         form_run(model.discretization(), begin / BlockJacobian::run_length, fields, tiling);
   });
-  return jacobian;
+  return model.ranks().summed(std::move(jacobian));
 }
 
 }  // namespace ohmlens

@@ -131,7 +131,7 @@ class FieldResponse : public Response {
                             loads.matrix().middleRows(begin, end - begin);
                       });
     }
-    return read_receivers(voltages);
+    return read_receivers(patches_.interface.ranks.summed(std::move(voltages)));
   }
 
   Vector transpose_times(const Vector& w) override {
@@ -207,7 +207,7 @@ class FieldResponse : public Response {
         result[p] = -contract(patches_, p, adjoints, fields, product);
       }
     });
-    return result;
+    return patches_.interface.ranks.summed(std::move(result));
   }
 
   Vector read(const Fields& fields) const {

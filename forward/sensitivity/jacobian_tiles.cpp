@@ -97,18 +97,24 @@ Tiling tiling_of(const Protocol& protocol, const SparseMatrix& sources) {
   return tiling;
 }
 
-Matrix form_run(const Discretization& patches, Index run, const Fields& fields,
-                const Tiling& tiling) {
-  const Index first = run * Index{BlockJacobian::run_length};
+Matrix form_columns(const Discretization& patches, std::span<const int> parameters,
+                    const Fields& fields, const Tiling& tiling) {
   Block products(rows_per_pass, fields[0].columns());
   Vector tiles(tiling.readings.cols());
-  Matrix columns(tiling.readings.rows(),
-                 std::min(Index{BlockJacobian::run_length}, patches.n_parameters() - first));
+  Matrix columns(tiling.readings.rows(), parameters.size());
   for (Index column = 0; column < columns.cols(); ++column) {
-    form_tiles(patches, first + column, fields, tiling, products, tiles);
+    form_tiles(patches, parameters[column], fields, tiling, products, tiles);
     columns.col(column).noalias() = tiling.readings * tiles;
   }
   return columns;
+}
+
+Matrix form_run(const Discretization& patches, Index run, const Fields& fields,
+                const Tiling& tiling) {
+  const Index first = run * BlockJacobian::run_length;
+  std::vector<int> parameters(std::min(BlockJacobian::run_length, patches.n_parameters() - first));
+  std::ranges::iota(parameters, static_cast<int>(first));
+  return form_columns(patches, parameters, fields, tiling);
 }
 
 }  // namespace ohmlens

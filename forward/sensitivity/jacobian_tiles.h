@@ -18,7 +18,11 @@ struct Tiling {
 /// For the fields of `sources`, which are unit currents.
 Tiling tiling_of(const Protocol& protocol, const SparseMatrix& sources);
 
-/// The Jacobian's columns for one run of BlockJacobian::run_length parameters.
+/// The Jacobian's columns for some parameters.
+Matrix form_columns(const Discretization& patches, std::span<const int> parameters,
+                    const Fields& fields, const Tiling& tiling);
+
+/// The same for one run of BlockJacobian::run_length parameters.
 Matrix form_run(const Discretization& patches, Index run, const Fields& fields,
                 const Tiling& tiling);
 

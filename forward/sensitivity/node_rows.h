@@ -8,15 +8,18 @@
 
 namespace ohmlens {
 
-/// Rows of 16 entries for some of the readings. An entry is the upper half of a float, good to
-/// 0.4%, since products take as long as reading them. Sums are in double precision, so that the two
+/// Rows of 16 entries for some of the readings. An entry is a 16-bit multiple of its row's unit,
+/// since products take as long as reading them. Sums are in double precision, so that the two
 /// products are exact transposes.
 struct NodeRows {
   static constexpr int length = 16;
-  /// Word i holds entry i in its upper half, and entry i + 8 in its lower.
-  using Row = std::array<std::uint32_t, length / 2>;
+  struct Row {
+    /// Times the unit, word i is entry i, and word i shifted left by 16 bits is entry i + 8.
+    std::array<std::int32_t, length / 2> words;
+    float unit;
+    int reading;
+  };
 
-  std::vector<int> readings;
   std::vector<Row> rows;
 
   /// Adds their products with `length` aligned values to the sums of the readings.

@@ -26,6 +26,7 @@ class ReciprocalResponse : public Response {
         patches_(system.model().discretization()),
         conductivity_(system.conductivity()),
         is_sparse_(options.is_sparse),
+        is_compressed_(options.is_compressed || model_.cell_tree() != nullptr),
         protocol_(protocol),
         superposition_(protocol, unit_currents(protocol.currents, electrodes_in(protocol))),
         fields_(system.fields(superposition_.sources())),
@@ -87,7 +88,7 @@ class ReciprocalResponse : public Response {
   }
 
   Jacobian formed() const {
-    if (model_.cell_tree() != nullptr) {
+    if (is_compressed_) {
       return TreeJacobian(model_, conductivity_, protocol_, superposition_.sources(), fields_);
     }
     const Tiling tiling = tiling_of(protocol_, superposition_.sources());
@@ -122,14 +123,19 @@ class ReciprocalResponse : public Response {
 
   BlockJacobian in_blocks(const Tiling& tiling) const {
     BlockJacobian blocks(readings_.size(), conductivity_, model_.ranks());
-    const auto sizes_of = [&](Index run) -> Vector {
-      return form_run(patches_, run, fields_, tiling).cwiseAbs() *
-             scales_of_run(conductivity_, run);
+    const auto columns_of = [&](Index run) -> Matrix {
+      const Index first = run * BlockJacobian::run_length;
+      const Index end = std::min(first + BlockJacobian::run_length, conductivity_.size());
+      return patches_.n_rows(first, end) > 0 ? form_run(patches_, run, fields_, tiling)
+                                             : Matrix(readings_.size(), 0);
     };
-    const Vector thresholds = is_sparse_
-                                  ? thresholds_to_drop(readings_, conductivity_.size(), sizes_of)
-                                  : Vector::Zero(readings_.size());
-    blocks.fill([&](Index run) { return form_run(patches_, run, fields_, tiling); }, thresholds);
+    const auto sizes_of = [&](Index run) -> Vector {
+      const Matrix columns = columns_of(run);
+      return columns.cwiseAbs() * scales_of_run(conductivity_, run).head(columns.cols());
+    };
+    blocks.fill(columns_of, is_sparse_ ? thresholds_to_drop(readings_, conductivity_.size(),
+                                                            sizes_of, model_.ranks())
+                                       : Vector::Zero(readings_.size()));
     return blocks;
   }
 
@@ -137,6 +143,7 @@ class ReciprocalResponse : public Response {
   const Discretization& patches_;
   Vector conductivity_;
   bool is_sparse_;
+  bool is_compressed_;
   const Protocol& protocol_;
   Superposition superposition_;
   Fields fields_;

@@ -53,6 +53,7 @@ inline constexpr int max_entries_per_reading = 9'000;
 struct JacobianOptions {
   bool is_sparse = false;          // without the entries that hardly matter to a reading
   bool is_formed_at_once = false;  // which frees the fields, or else at its first use
+  bool is_compressed = false;      // on the tree of the coarse model, as that model's always is
 };
 
 /// Solves once for each electrode in use. By reciprocity those fields give the whole Jacobian,

@@ -160,6 +160,14 @@ std::vector<ProtocolPart> split_by_electrodes(const Protocol& protocol,
     }
     return electrodes;
   };
+  const Interface& interface = discretization.interface;
+  Vector unknown_of = Vector::Zero(discretization.electrodes.cols());
+  for (Index electrode = 0; electrode < unknown_of.size(); ++electrode) {
+    if (const SparseMatrix::InnerIterator load(discretization.electrodes, electrode); load) {
+      unknown_of[electrode] = interface.number_of(load.index());
+    }
+  }
+  unknown_of = interface.ranks.summed(std::move(unknown_of));
   // Two orders compete: that of the electrodes' numbers, which follows cables, and that of their
   // unknowns, which nested dissection has grouped in space.
   std::vector<ProtocolPart> best;
@@ -168,8 +176,7 @@ std::vector<ProtocolPart> split_by_electrodes(const Protocol& protocol,
     for (int reading = 0; reading < std::ssize(protocol.readings); ++reading) {
       std::vector<int> places = electrodes_of(reading);
       for (int& place : places) {
-        place = by_unknown ? SparseMatrix::InnerIterator(discretization.electrodes, place).index()
-                           : place;
+        place = by_unknown ? static_cast<int>(unknown_of[place]) : place;
       }
       std::ranges::sort(places);
       keys.emplace_back(places.empty() ? 0 : places.front(), places.empty() ? 0 : places.back());

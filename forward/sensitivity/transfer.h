@@ -11,7 +11,8 @@ class Transfer {
   Transfer(const ForwardModel& model, const Vector& conductivity);
 
   const Matrix& resistances() const { return resistances_; }
-  /// The derivative by parameter p is left' right, of as many rows as its patch.
+  /// The derivative by parameter p is left' right, of as many rows as its patch. Each rank
+  /// gets a term of it.
   std::pair<Matrix, Matrix> derivative(Index p) const;
 
  private:

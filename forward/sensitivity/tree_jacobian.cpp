@@ -16,7 +16,7 @@ constexpr Index nodes_per_task = 64;
 TreeJacobian::TreeJacobian(const ForwardModel& model, const Vector& conductivity,
                            const Protocol& protocol, const SparseMatrix& sources,
                            const Fields& fields)
-    : tree_(*model.cell_tree()),
+    : tree_(tree_of(model)),
       ranks_(model.ranks()),
       column_scales_(tree_.roots_of_sizes().cwiseQuotient(conductivity)) {
   TreeRows rows = tree_rows(model, conductivity, protocol, sources, fields);
@@ -24,15 +24,9 @@ TreeJacobian::TreeJacobian(const ForwardModel& model, const Vector& conductivity
   nodes_ = std::move(rows.nodes);
 }
 
-template <class Values>
-Values TreeJacobian::of_all_ranks(Values own) const {
-  ranks_.sum({own.data(), static_cast<std::size_t>(own.size())});
-  return own;
-}
-
 Vector TreeJacobian::times(const Vector& v) const {
   const auto slots = tree_.lifted<Vector>(column_scales_.cwiseProduct(v));
-  return row_scales_.cwiseProduct(of_all_ranks(parallel_sum<Vector>(
+  return row_scales_.cwiseProduct(ranks_.summed(parallel_sum<Vector>(
       std::ssize(nodes_), n_sums, row_scales_.size(), 1, [&](Index begin, Index end, Vector& sum) {
         for (Index node = begin; node < end; ++node) {
           nodes_[node].add_times(&slots[n_slots * node], sum.data());
@@ -48,11 +42,11 @@ Vector TreeJacobian::transpose_times(const Vector& w) const {
       nodes_[node].weigh(scaled, &slots[n_slots * node]);
     }
   });
-  return column_scales_.cwiseProduct(of_all_ranks(tree_.lowered(std::move(slots))));
+  return column_scales_.cwiseProduct(ranks_.summed(tree_.lowered(std::move(slots))));
 }
 
 Matrix TreeJacobian::times_columns(const Matrix& v) const {
-  return of_all_ranks(by_strips(v, [&](const Matrix& strip) -> Matrix {
+  return ranks_.summed(by_strips(v, [&](const Matrix& strip) -> Matrix {
     const auto slots = tree_.lifted<RowMatrix>(column_scales_.asDiagonal() * strip);
     RowMatrix sums = RowMatrix::Zero(row_scales_.size(), strip.cols());
     for (Index node = 0; node < std::ssize(nodes_); ++node) {
@@ -63,7 +57,7 @@ Matrix TreeJacobian::times_columns(const Matrix& v) const {
 }
 
 Matrix TreeJacobian::transpose_times_columns(const Matrix& w) const {
-  return of_all_ranks(by_strips(w, [&](const Matrix& strip) -> Matrix {
+  return ranks_.summed(by_strips(w, [&](const Matrix& strip) -> Matrix {
     const RowMatrix scaled = row_scales_.asDiagonal() * strip;
     RowMatrix slots(n_slots * std::ssize(nodes_), strip.cols());
     for (Index node = 0; node < std::ssize(nodes_); ++node) {
@@ -93,13 +87,13 @@ Vector TreeJacobian::normal_diagonal(const Vector& weights) const {
     slots.segment<n_slots>(n_slots * i) = normals[i].diagonal().cwiseMax(0);
   }
   return column_scales_.cwiseAbs2().cwiseProduct(
-      of_all_ranks(Vector(slots(tree_.slots_of_cells()))));
+      ranks_.summed(Vector(slots(tree_.slots_of_cells()))));
 }
 
 double TreeJacobian::bytes() const {
   double count = 0;
   for (const NodeRows& node : nodes_) {
-    count += static_cast<double>((sizeof(NodeRows::Row) + sizeof(int)) * node.rows.size());
+    count += static_cast<double>(sizeof(NodeRows::Row) * node.rows.size());
   }
   return count;
 }

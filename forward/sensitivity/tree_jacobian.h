@@ -9,10 +9,10 @@ namespace ohmlens {
 /// Of a TreeJacobian; few surveys need more.
 inline constexpr double tree_bytes_per_reading = 10'000;
 
-/// The Jacobian of a model whose elements are its parameter cells, compressed on their CellTree.
-/// Where a reading's sensitivity is all but linear across a node, it hands its four moments to the
-/// parent. Elsewhere, as near its electrodes, it stays as a row of that node. MPI ranks hold the
-/// roots in turn, and add up their products.
+/// The Jacobian of a coarse model or of its exact one, compressed on the CellTree of the
+/// parameters. Where a reading's sensitivity is all but linear across a node, it hands its four
+/// moments to the parent. Elsewhere, as near its electrodes, it stays as a row of that node. Each
+/// MPI rank holds the terms of its subdomain.
 class TreeJacobian {
  public:
   /// The fields are of unit currents at `sources`, and each pattern is a pole or a dipole of them.
@@ -33,9 +33,6 @@ class TreeJacobian {
   double bytes() const;
 
  private:
-  template <class Values>
-  Values of_all_ranks(Values own) const;
-
   const CellTree& tree_;
   Communicator ranks_;
   Vector row_scales_;

@@ -8,6 +8,7 @@
 #include "ohmlens/base/parallel.h"
 #include "ohmlens/base/simd.h"
 #include "ohmlens/forward/sensitivity/cell_tree.h"
+#include "ohmlens/forward/sensitivity/jacobian_tiles.h"
 
 namespace ohmlens {
 namespace {
@@ -153,10 +154,10 @@ void fill_slot(const int* unknowns, const CellMatrix& root, const Block& fields,
 OHMLENS_SIMD_KERNEL void fill_modes(const Discretization& patches, Index k, const Block& fields,
                                     std::span<const int> cells, std::span<const CellMatrix> roots,
                                     int half, std::span<ModeTile> tiles, LeafFields& leaf) {
-  const int count = patches.first_row[1];
+  const int count = leaf.n_modes / static_cast<int>(patches.n_wavenumbers());
   for (std::size_t slot = 0; slot < 8; ++slot) {
     const bool is_empty = slot >= cells.size();
-    const int* unknowns = &patches.row_unknown[patches.first_row[is_empty ? 0 : cells[slot]]];
+    const int* unknowns = &patches.row_unknown[is_empty ? 0 : patches.first_row[cells[slot]]];
     const CellMatrix& root = is_empty ? CellMatrix() : roots[slot];
     count == max_cell_unknowns ? fill_slot<max_cell_unknowns>(unknowns, root, fields, slot, tiles)
                                : fill_slot<triangle_unknowns>(unknowns, root, fields, slot, tiles);
@@ -185,14 +186,15 @@ OHMLENS_SIMD_KERNEL int count_alive(const Slots* modes, int count) {
   return count;
 }
 
-/// Sorts the readings of one node: each keeps its row, or hands on its moments.
+/// Sorts the readings of one node: each keeps its row, or hands on its moments. Near the threshold
+/// it does a share of both, so that rounding cannot make the Jacobian jump.
 class Sieve {
  public:
   Sieve(const CellTree::Node& node, Index n_readings)
       : moments_(CellTree::n_moments, n_readings),
-        least_detail_(node.place < 0 ? -infinity : std::pow(negligible_detail, 2) / node.size) {
+        least_detail_(
+            node.place < 0 ? -1 : static_cast<float>(std::pow(negligible_detail, 2) / node.size)) {
     std::memcpy(basis_.data(), node.basis.data(), sizeof(basis_));
-    kept_.readings.reserve(n_readings);
     kept_.rows.reserve(n_readings);
   }
 
@@ -214,15 +216,11 @@ class Sieve {
       Four moments =
           halves_added(__builtin_shufflevector(terms[0], terms[2], 0, 1, 8, 9, 4, 5, 12, 13) +
                        __builtin_shufflevector(terms[0], terms[2], 2, 3, 10, 11, 6, 7, 14, 15));
-      const Four lost = halves_added(row[0] * row[0] + row[1] * row[1]) - moments * moments;
-      if ((lost[0] + lost[2]) + (lost[1] + lost[3]) > least_detail_) {
-        constexpr unsigned half_a_step = 0x8000;
-        const WordLanes words =
-            ((reinterpret_cast<WordLanes>(row[0]) + half_a_step) & 0xffff0000U) |
-            ((reinterpret_cast<WordLanes>(row[1]) + half_a_step) >> 16U);
-        std::memcpy(kept_.rows.emplace_back().data(), &words, sizeof(words));
-        kept_.readings.push_back(reading);
-        moments = Four{};
+      const Four squares = halves_added(row[0] * row[0] + row[1] * row[1]);
+      if (const float excess = sum_of(squares - moments * moments) - least_detail_; excess > 0) {
+        const float share = std::min(1.0F, 2 * excess / std::abs(least_detail_));
+        keep(reading, row, std::sqrt(sum_of(squares)), share);
+        moments *= 1 - share;
       }
       std::memcpy(moments_.col(reading).data(), &moments, sizeof(moments));
     }
@@ -232,6 +230,20 @@ class Sieve {
   Moments take_moments() { return std::move(moments_); }
 
  private:
+  void keep(int reading, const Slots& row, float norm, float share) {
+    using Whole = std::int32_t __attribute__((vector_size(sizeof(FloatLanes))));
+    constexpr float largest = 32'000;
+    const float scale = largest / std::max(norm, 1e-30F);
+    const Whole words = (__builtin_convertvector(scale * row[0], Whole) << 16) +
+                        (__builtin_convertvector(scale * row[1], Whole) & 0xffff);
+    NodeRows::Row& kept =
+        kept_.rows.emplace_back(NodeRows::Row{{}, share / scale * 0x1p-16F, reading});
+    std::memcpy(kept.words.data(), &words, sizeof(words));
+  }
+
+  static float sum_of(const Four& values) {
+    return (values[0] + values[2]) + (values[1] + values[3]);
+  }
   static Four halves_added(const FloatLanes& values) {
     return __builtin_shufflevector(values, values, 0, 1, 2, 3) +
            __builtin_shufflevector(values, values, 4, 5, 6, 7);
@@ -240,7 +252,7 @@ class Sieve {
   alignas(64) std::array<Slots, CellTree::n_moments> basis_{};
   NodeRows kept_;
   Moments moments_;
-  double least_detail_;  // squared
+  float least_detail_;  // squared; a root keeps all
 };
 
 OHMLENS_SIMD_KERNEL void sift_leaf(const LeafFields& leaf, const DipolePair* readings,
@@ -271,17 +283,36 @@ OHMLENS_SIMD_KERNEL void sift_moments(const std::array<Moments, 4>& of_children,
   });
 }
 
+OHMLENS_SIMD_KERNEL void sift_rows(const SlotMatrix& rows, Sieve& sieve) {
+  sieve.take_all(
+      [&](int reading, Slots& row) { std::memcpy(&row, rows.col(reading).data(), sizeof(row)); });
+}
+
 struct RowMaker {
   const CellTree& tree;
   const Discretization& patches;
   const Vector& conductivity;
   const Fields& fields;
   const std::vector<DipolePair>& readings;
+  const Tiling& tiling;
+  int element_size;  // in unknowns
   std::vector<NodeRows>& nodes;
+
+  /// For a leaf with cells that are refined, or that other ranks have.
+  SlotMatrix rows_by_tiles(const std::vector<int>& cells) const {
+    const Matrix columns = form_columns(patches, cells, fields, tiling);
+    const Vector factors = conductivity(cells).cwiseQuotient(tree.roots_of_sizes()(cells));
+    SlotMatrix rows = SlotMatrix::Zero(CellTree::n_slots, columns.rows());
+    for (Index i = 0; i < columns.rows(); ++i) {
+      rows.col(i).head(factors.size()) =
+          -readings[i].factor * factors.cwiseProduct(columns.row(i).transpose()).cast<float>();
+    }
+    return rows;
+  }
 
   LeafFields fields_at(const std::vector<int>& cells) const {
     const Index n_electrodes = fields[0].columns();
-    const auto n_modes = static_cast<int>(patches.first_row[1] * patches.n_wavenumbers());
+    const auto n_modes = static_cast<int>(element_size * patches.n_wavenumbers());
     LeafFields leaf{SlotMatrix(CellTree::n_slots, n_modes * (fields[0].padded_columns() + 1)),
                     n_modes, std::vector<int>(n_electrodes + 1)};
     std::fill_n(leaf.of(fields[0].padded_columns()), n_modes, Slots());
@@ -305,22 +336,30 @@ struct RowMaker {
     return leaf;
   }
 
-  /// Makes the rows of a node and of all below it.
+  /// Makes the rows of a node and of all below it. Empty if this rank has none of its cells.
   Moments moments_of(int number) const {  // NOLINT(misc-no-recursion)
     const CellTree::Node& node = tree.nodes()[number];
     std::array<Moments, 4> of_children;
-    if (!node.children.empty()) {
-      parallel_for(std::ssize(of_children), [&](Index i) {
-        of_children.at(i) = i < std::ssize(node.children)
-                                ? moments_of(node.children[i])
-                                : Moments::Zero(CellTree::n_moments, std::ssize(readings));
-      });
+    parallel_for(std::ssize(node.children),
+                 [&](Index i) { of_children.at(i) = moments_of(node.children[i]); });
+    const auto n_rows = [&](int cell) { return patches.n_rows(cell, cell + 1); };
+    if (std::ranges::all_of(of_children, [](const Moments& each) { return each.size() == 0; }) &&
+        std::ranges::none_of(node.cells, n_rows)) {
+      return {};
     }
     Sieve sieve(node, std::ssize(readings));
-    if (node.children.empty()) {
+    if (!node.children.empty()) {
+      for (Moments& moments : of_children) {
+        if (moments.size() == 0) {
+          moments.setZero(Eigen::NoChange, std::ssize(readings));
+        }
+      }
+      sift_moments(of_children, sieve);
+    } else if (std::ranges::all_of(node.cells,
+                                   [&](int cell) { return n_rows(cell) == element_size; })) {
       sift_leaf(fields_at(node.cells), readings.data(), sieve);
     } else {
-      sift_moments(of_children, sieve);
+      sift_rows(rows_by_tiles(node.cells), sieve);
     }
     nodes[number] = sieve.kept();
     return sieve.take_moments();
@@ -329,9 +368,13 @@ struct RowMaker {
 
 }  // namespace
 
+const CellTree& tree_of(const ForwardModel& model) {
+  return *(model.coarse() != nullptr ? model.coarse() : &model)->cell_tree();
+}
+
 TreeRows tree_rows(const ForwardModel& model, const Vector& conductivity, const Protocol& protocol,
                    const SparseMatrix& sources, const Fields& fields) {
-  const CellTree& tree = *model.cell_tree();
+  const CellTree& tree = tree_of(model);
   const std::vector currents = poles_of(sources.transpose() * protocol.currents);
   const std::vector voltages = poles_of(sources.transpose() * protocol.measurements);
   Matrix potentials = sources.transpose() * model.electrode_potentials(fields);
@@ -348,12 +391,17 @@ TreeRows tree_rows(const ForwardModel& model, const Vector& conductivity, const 
     readings.push_back(
         {currents[source], voltages[measurement], scale > 0 ? static_cast<float>(-1 / scale) : 0});
   }
-  const RowMaker maker{tree, model.discretization(), conductivity, fields, readings, rows.nodes};
-  parallel_for(std::ssize(tree.roots()), [&](Index root) {
-    if (root % model.ranks().size() == model.ranks().rank()) {
-      maker.moments_of(tree.roots()[root]);
-    }
-  });
+  const bool is_coarse = model.coarse() == nullptr;
+  const Tiling tiling = is_coarse ? Tiling() : tiling_of(protocol, sources);
+  const RowMaker maker{tree,
+                       model.discretization(),
+                       conductivity,
+                       fields,
+                       readings,
+                       tiling,
+                       tree.dimension() == 2 ? triangle_unknowns : max_cell_unknowns,
+                       rows.nodes};
+  parallel_for(std::ssize(tree.roots()), [&](Index root) { maker.moments_of(tree.roots()[root]); });
   return rows;
 }
 

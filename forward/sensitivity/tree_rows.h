@@ -13,6 +13,9 @@ struct TreeRows {
   std::vector<NodeRows> nodes;  // of each node; empty for those of other ranks
 };
 
+/// That of the model or of its coarse one.
+const CellTree& tree_of(const ForwardModel& model);
+
 /// Forms what a TreeJacobian holds, from the same arguments.
 TreeRows tree_rows(const ForwardModel& model, const Vector& conductivity, const Protocol& protocol,
                    const SparseMatrix& sources, const Fields& fields);

@@ -27,18 +27,16 @@ bool splits_cheaply(const Discretization& patches, const Protocol& protocol, Ind
   return 5 * n_solves <= 7 * electrodes_in(protocol).size();
 }
 
-double field_bytes(const Discretization& patches) {
-  return 8.0 * patches.n_unknowns * patches.n_wavenumbers();
-}
-
-double patch_bytes(const Discretization& patches) {
-  return patches.entry_values.size() * 8.0 + patches.entry_row.size() * 32.0;
-}
-
 /// Of the program, the patches and the vectors of a step.
-double base_bytes(const Discretization& patches, double n_readings) {
-  return program_bytes + patch_bytes(patches) + 8 * n_lanczos_vectors * patches.n_parameters() +
+double base_bytes(const ForwardModel& model, double n_readings) {
+  return program_bytes + model.patch_bytes() + 8 * n_lanczos_vectors * model.n_parameters() +
          400 * n_readings;
+}
+
+/// As many as fit the limit on all ranks together.
+double n_ample_fields(const ForwardModel& model) {
+  const Discretization& patches = model.discretization();
+  return max_field_bytes / (8.0 * patches.n_unknowns_in_all() * patches.n_wavenumbers());
 }
 
 double block_jacobian_bytes(double n_readings, double n_parameters, bool is_sparse) {
@@ -53,8 +51,8 @@ MemoryPlan plan_on_host(const ForwardModel& model, const Protocol& protocol, dou
   const auto n_parameters = static_cast<double>(patches.n_parameters());
   const auto n_readings = static_cast<double>(protocol.readings.size());
   const Index n_electrodes = std::ssize(electrodes_in(protocol));
-  const double field = field_bytes(patches);
-  const double fixed = base_bytes(patches, n_readings) + model.solver_bytes();
+  const double field = model.field_bytes();
+  const double fixed = base_bytes(model, n_readings) + model.solver_bytes();
   const double room = max_bytes - fixed;
 
   std::vector<MemoryPlan> plans;
@@ -69,17 +67,17 @@ MemoryPlan plan_on_host(const ForwardModel& model, const Protocol& protocol, dou
     plans.push_back(
         {Storage::dense_jacobian, n_electrodes, fixed + dense + (n_electrodes + 8) * field});
   }
-  if (const auto n_fields = static_cast<Index>(std::max(128.0, max_field_bytes / field));
+  if (const auto n_fields = static_cast<Index>(std::max(128.0, n_ample_fields(model)));
       3 * n_fields < 2 * n_electrodes && splits_cheaply(patches, protocol, n_fields)) {
     plans.push_back({form, n_fields, fixed + jacobian + (n_fields + 8) * field});
   }
-  if (n_electrodes <= ample_fields || n_electrodes * field <= max_field_bytes) {
+  if (n_electrodes <= ample_fields || 1.0 * n_electrodes <= n_ample_fields(model)) {
     plans.push_back({form, n_electrodes, fixed + jacobian + (n_electrodes + 8) * field});
   }
   const double fewest =
       std::min(1.0 * n_electrodes, std::max(2.0 * least_fields, n_electrodes / 16.0));
   const double n_fitting = std::min({(room - jacobian) / field - 8, 1.0 * n_electrodes,
-                                     std::max(1.0 * ample_fields, max_field_bytes / field)});
+                                     std::max(1.0 * ample_fields, n_ample_fields(model))});
   const double n_fields = std::floor(std::max(fewest, n_fitting));
   plans.push_back({form, static_cast<Index>(n_fields), fixed + jacobian + (n_fields + 8) * field});
   // A product reads the Jacobian, or multiplies the fields of the two spans at four times the
@@ -89,8 +87,7 @@ MemoryPlan plan_on_host(const ForwardModel& model, const Protocol& protocol, dou
   // Many readings on few electrodes share the derivatives of their pairs, which are read twice.
   const double share_read =
       is_dense ? std::min(1.0, n_electrodes * (n_electrodes + 1) / n_readings) : 1;
-  const bool are_fields_faster =
-      share_read * jacobian * model.ranks().size() >= field / 8 * n_sources * n_receivers;
+  const bool are_fields_faster = share_read * jacobian >= field / 8 * n_sources * n_receivers;
   plans.insert(are_fields_faster && !wants_jacobian ? plans.begin() : plans.end(),
                {Storage::fields, n_electrodes,
                 fixed + model.solver_bytes() + (4 * n_sources + n_receivers + 32) * field});
@@ -105,14 +102,13 @@ MemoryPlan plan_on_host(const ForwardModel& model, const Protocol& protocol, dou
 
 /// All fields at once, and the Jacobian that the CPU would use, so that the models agree.
 MemoryPlan plan_on_device(const ForwardModel& model, const Protocol& protocol) {
-  const Discretization& patches = model.discretization();
   const DeviceModel& resident = *model.on_device();
   const auto n_readings = static_cast<double>(protocol.readings.size());
-  const auto n_parameters = static_cast<double>(patches.n_parameters());
+  const auto n_parameters = static_cast<double>(model.n_parameters());
   const Index n_electrodes = std::ssize(electrodes_in(protocol));
   // The Jacobian is there twice, with lists of places while the second copy is made.
   const auto bytes_with = [&](bool is_sparse) {
-    return resident.solver_bytes() + (n_electrodes + 8) * field_bytes(patches) +
+    return resident.solver_bytes() + (n_electrodes + 8) * model.field_bytes() +
            2.5 * block_jacobian_bytes(n_readings, n_parameters, is_sparse) + device_forming_bytes +
            16 * n_lanczos_vectors * n_parameters;
   };
@@ -121,7 +117,7 @@ MemoryPlan plan_on_device(const ForwardModel& model, const Protocol& protocol) {
       bytes_with(false) > resident.device().free_bytes();
   require_device_memory(resident.device(), bytes_with(is_sparse), "the fields and the Jacobian");
   return {is_sparse ? Storage::sparse_jacobian : Storage::dense_jacobian, n_electrodes,
-          base_bytes(patches, n_readings), bytes_with(is_sparse)};
+          base_bytes(model, n_readings), bytes_with(is_sparse)};
 }
 
 }  // namespace
@@ -146,19 +142,19 @@ std::optional<MemoryPlan> plan_coarse_steps(const ForwardModel& model, const Pro
     return std::nullopt;
   }
   const auto n_readings = static_cast<double>(protocol.readings.size());
-  const double fixed = base_bytes(model.discretization(), n_readings) +
-                       patch_bytes(coarse->discretization()) +
+  const double fixed = base_bytes(model, n_readings) + coarse->patch_bytes() +
                        tree_bytes_per_reading * n_readings / model.ranks().size();
-  const double field = field_bytes(coarse->discretization());
+  const double field = coarse->field_bytes();
   const Index n_electrodes = std::ssize(electrodes_in(protocol));
   // The exact factor is made while the fields are there only if they are not formed in parts.
   const double at_once = fixed + model.solver_bytes() + static_cast<double>(n_electrodes) * field;
-  if (at_once <= max_bytes && static_cast<double>(n_electrodes) * field <= max_field_bytes) {
+  if (at_once <= max_bytes && static_cast<double>(n_electrodes) <= n_ample_fields(*coarse)) {
     return MemoryPlan{Storage::coarse_jacobian, n_electrodes, at_once};
   }
   const double room = max_bytes - fixed - coarse->solver_bytes();
-  const Index n_fields =
-      std::min(n_electrodes - 1, static_cast<Index>(std::min(max_field_bytes, room) / field));
+  const Index n_fields = std::min(
+      n_electrodes - 1, static_cast<Index>(std::min(
+                            room / field, std::max(n_ample_fields(*coarse), n_electrodes / 8.0))));
   const double in_parts =
       fixed + std::max(model.solver_bytes(),
                        coarse->solver_bytes() + static_cast<double>(n_fields) * field);

@@ -8,7 +8,11 @@
 namespace ohmlens {
 namespace {
 
-constexpr double max_contrast = 1e10;
+bool can_be_factorized(const Vector& conductivity) {
+  constexpr double max_contrast = 1e10;
+  return conductivity.allFinite() &&
+         conductivity.maxCoeff() < max_contrast * conductivity.minCoeff();
+}
 
 }  // namespace
 
@@ -18,6 +22,7 @@ MisfitEvaluation::MisfitEvaluation(const Misfit& misfit,
     : model_(misfit.model()),
       experiment_(std::move(experiment)),
       response_(std::move(response)),
+      is_compressed_(misfit.compresses()),
       x_(std::move(x)),
       map_derivative_(misfit.map().derivative(x_)),
       scale_(scale) {
@@ -171,8 +176,9 @@ std::unique_ptr<MisfitEvaluation> MisfitPoint::all_readings(KnownFields known) c
     return part(misfit_.whole_, misfit_.options_.scale);
   }
   const ResponseMaker make = [&](const Protocol& protocol) {
-    return reciprocal_response(*system_, protocol,
-                               {storage == Storage::sparse_jacobian, misfit_.parts_ != nullptr});
+    return reciprocal_response(
+        *system_, protocol,
+        {storage == Storage::sparse_jacobian, misfit_.parts_ != nullptr, misfit_.compresses()});
   };
   return std::make_unique<MisfitEvaluation>(
       misfit_, misfit_.whole_,
@@ -205,6 +211,7 @@ std::unique_ptr<MisfitEvaluation> Misfit::sharing(const MisfitEvaluation& other)
   auto evaluation =
       std::make_unique<MisfitEvaluation>(*this, whole_, other.response_, options_.scale, other.x_);
   evaluation->origin_ = other.origin_;
+  evaluation->is_compressed_ = other.is_compressed_;
   return evaluation;
 }
 
@@ -217,27 +224,45 @@ std::unique_ptr<MisfitEvaluation> Misfit::evaluate(const Vector& x,
   return evaluation;
 }
 
+std::shared_ptr<Response> Misfit::anchored_response(const Vector& x, const Vector& conductivity,
+                                                    Calibration& calibration) const {
+  if (!calibration.is_anchored_near(conductivity)) {
+    calibration.anchor = conductivity;
+    calibration.at_anchor.reset();
+  }
+  last_anchored_ = calibration.at_anchor.lock();
+  if (!last_anchored_) {
+    // The evaluation keeps the protocol and the model that its response refers to.
+    const std::shared_ptr owner = MisfitPoint(*this, x, calibration.anchor).all_readings();
+    last_anchored_ = {owner, &owner->response()};
+  }
+  return last_anchored_;
+}
+
 std::unique_ptr<MisfitEvaluation> Misfit::estimate(const Vector& x, const Weighing& weighing,
                                                    Calibration calibration) const {
   const Misfit& chosen = calibration.is_given_up && options_.exact ? *options_.exact : *this;
-  const auto at = chosen.point(x);
-  if (!at) {
+  const Vector conductivity = map_.values(x);
+  if (!can_be_factorized(conductivity)) {
     return nullptr;
   }
-  auto evaluation = at->all_readings();
+  std::unique_ptr<MisfitEvaluation> evaluation;
   if (chosen.plan_.storage == Storage::coarse_jacobian) {
-    const Vector conductivity = map_.values(x);
+    std::shared_ptr<Response> anchored = anchored_response(x, conductivity, calibration);
     if (calibration.exact.size() == 0 && options_.unit_readings.size() > 0 &&
-        conductivity.isConstant(conductivity[0])) {
-      calibration.coarse = evaluation->predicted();
+        calibration.anchor.isConstant(calibration.anchor[0])) {
+      calibration.coarse = anchored->readings();
       calibration.exact = options_.unit_readings.array().isFinite().select(
-          options_.unit_readings / conductivity[0], calibration.coarse);
+          options_.unit_readings / calibration.anchor[0], calibration.coarse);
     }
     evaluation = std::make_unique<MisfitEvaluation>(
         *this, whole_,
         std::make_shared<CalibratedResponse>(exact_model_, protocol(), conductivity,
-                                             evaluation->response_, std::move(calibration)),
+                                             std::move(anchored), std::move(calibration)),
         options_.scale, x);
+  } else {
+    last_anchored_.reset();
+    evaluation = MisfitPoint(chosen, x, conductivity).all_readings();
   }
   evaluation->reweight(weighing);
   return evaluation;
@@ -250,8 +275,7 @@ bool Misfit::provides(Curvature curvature) const {
 
 std::unique_ptr<MisfitPoint> Misfit::point(const Vector& x) const {
   const Vector conductivity = map_.values(x);
-  if (!conductivity.allFinite() ||
-      conductivity.maxCoeff() >= max_contrast * conductivity.minCoeff()) {
+  if (!can_be_factorized(conductivity)) {
     return nullptr;
   }
   return std::make_unique<MisfitPoint>(*this, x, conductivity);

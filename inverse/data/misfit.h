@@ -39,6 +39,7 @@ struct MisfitOptions {
   std::optional<MemoryPlan> plan;  // if none, the fastest
   /// Instead of the PDE, for all readings and for the values that the map gives.
   ResponseOfModel response;
+  bool compresses = false;  // a Jacobian of the exact model too; that needs a coarse model
 
   // With a plan for the coarse model.
   Vector unit_readings;                 // over uniform ground of 1 S/m, where they are known
@@ -66,6 +67,7 @@ class MisfitEvaluation : public Evaluation {
   Vector apply(Curvature curvature, const Vector& v) override;
   DeviceMap on_device(Curvature curvature) override;
 
+  const Communicator& ranks() const { return model_.ranks(); }
   Response& response() { return *response_; }
   const Vector& predicted() const { return response_->readings(); }
   /// The mean of ((predicted - observed) / error)^2, whatever the scale of the fit.
@@ -76,6 +78,7 @@ class MisfitEvaluation : public Evaluation {
 
   /// Whether its derivatives are those of a coarse model.
   bool is_coarse() const { return calibrated_ != nullptr; }
+  bool has_compressed_jacobian() const { return is_compressed_ || is_coarse(); }
   /// Or else its predictions are estimates from that model.
   bool is_exact() const { return !calibrated_ || calibrated_->calibration().is_present; }
   /// Whether their errors may be a good part of the residuals.
@@ -110,6 +113,7 @@ class MisfitEvaluation : public Evaluation {
   std::shared_ptr<CalibratedResponse> calibrated_ =
       std::dynamic_pointer_cast<CalibratedResponse>(response_);
   std::shared_ptr<const Experiment> origin_ = experiment_;  // of the response's protocol
+  bool is_compressed_;
   Vector x_;
   MapDerivative map_derivative_;
   DataScale scale_;
@@ -176,6 +180,7 @@ class Misfit : public Objective {
   bool forms_jacobian_at_once() const {
     return parts_ || (options_.exact && options_.exact->parts_);
   }
+  bool compresses() const { return options_.compresses && has_jacobian(); }
   bool can_give_up_coarse_model() const { return options_.exact != nullptr; }
   const MemoryPlan& plan() const { return plan_; }
   const Experiment& whole() const { return *whole_; }
@@ -187,6 +192,10 @@ class Misfit : public Objective {
  private:
   friend class MisfitPoint;
 
+  /// Of the coarse model at the calibration's anchor, which it moves here if that is too far off.
+  std::shared_ptr<Response> anchored_response(const Vector& x, const Vector& conductivity,
+                                              Calibration& calibration) const;
+
   ForwardModel exact_model_;
   ForwardModel model_;  // the coarse one, if the plan is for that
   ParameterMap map_;
@@ -194,6 +203,8 @@ class Misfit : public Objective {
   std::shared_ptr<const Experiment> whole_;
   MemoryPlan plan_;
   std::shared_ptr<const std::vector<ProtocolPart>> parts_;  // if the fields are formed in several
+  /// Keeps the last Jacobian of the coarse model for the next estimate.
+  mutable std::shared_ptr<Response> last_anchored_;
 };
 
 }  // namespace ohmlens

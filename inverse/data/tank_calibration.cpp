@@ -60,7 +60,8 @@ Matrix TankCalibration::jacobian(const Vector& y, const Prediction& prediction) 
   for (Index electrode = 0; electrode < n_electrodes_; ++electrode) {
     const auto [left, right] = transfer->derivative(layout_.contact(electrode));
     columns.col(1 + electrode) =
-        std::exp(y[0] + y[1 + electrode]) * readings(gains(y), left.transpose() * (right * driven));
+        std::exp(y[0] + y[1 + electrode]) *
+        readings(gains(y), model_.ranks().summed<Matrix>(left.transpose() * (right * driven)));
   }
   const Matrix potentials = transfer->resistances() * driven;
   for (Index electrode = 0; calibrates_ && electrode < n_electrodes_; ++electrode) {

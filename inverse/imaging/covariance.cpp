@@ -4,8 +4,29 @@
 
 namespace ohmlens {
 
+namespace {
+
+std::vector<ColumnsMap> terms_of(const Covariance& field) {
+  const ColumnsMap whole = [field](const Matrix& x) { return field.times(x); };
+  return field.terms.empty() ? std::vector{whole} : field.terms;
+}
+
+}  // namespace
+
+Vector Covariance::times(const Vector& x, const Communicator& ranks) const {
+  if (terms.empty()) {
+    return times(x);
+  }
+  const auto [first, count] = ranks.share_of(std::ssize(terms));
+  Matrix images(x.size(), count);
+  parallel_for(count, [&](Index i) { images.col(i) = terms[first + i](x); });
+  return ranks.summed<Vector>(images * Vector::Ones(count));
+}
+
 Covariance operator+(const Covariance& first, const Covariance& second) {
   const Index count = first.n_normals + second.n_normals;
+  std::vector<ColumnsMap> all = terms_of(first);
+  all.append_range(terms_of(second));
   return {count,
           [=](const Matrix& z) -> Matrix {
             std::array<Matrix, 2> terms;
@@ -22,7 +43,8 @@ Covariance operator+(const Covariance& first, const Covariance& second) {
               z.middleRows(i * first.n_normals, part.n_normals) = part.transposed(x);
             });
             return z;
-          }};
+          },
+          std::move(all)};
 }
 
 Covariance operator*(const Vector& factors, const Covariance& field) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ohmlens/forward/communicator.h"
 #include "ohmlens/inverse/prior/prior.h"
 
 namespace ohmlens {
@@ -10,9 +11,12 @@ struct Covariance {
   Index n_normals;
   ColumnsMap colour;  // L, on one column or a strip of them
   ColumnsMap transposed;
+  std::vector<ColumnsMap> terms = {};  // of a sum of fields: the covariance of each
 
   /// L L' x
   Matrix times(const Matrix& x) const { return colour(transposed(x)); }
+  /// The same for one vector, with the terms shared among ranks and threads.
+  Vector times(const Vector& x, const Communicator& ranks) const;
 };
 
 /// Of the sum of independent fields.

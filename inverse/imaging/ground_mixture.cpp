@@ -185,7 +185,8 @@ Belief GroundMixture::belief() const {
 void GroundMixture::solve() {
   const Belief prior = belief();
   const RegularizedStep step = regularized_step(
-      *fit_.misfit, [&](const Vector& x) -> Vector { return prior.covariance.times(x); },
+      *fit_.misfit,
+      [&](const Vector& x) { return prior.covariance.times(x, fit_.misfit->ranks()); },
       fit_.x - prior.mean,
       {.misfit = closest_fit * fit_.misfit->value(), .least_weight = weight_, .tolerance = 0.05});
   estimate_ = fit_.x + step.direction;

@@ -28,7 +28,8 @@ class LinearReadings {
   double weight() const { return weight_; }
 
  private:
-  Matrix pulls_;  // B'
+  Communicator ranks_;
+  Eigen::MatrixXf pulls_;  // B'; it is the largest array of a run's last stage
   Vector values_;
   double weight_;
 };

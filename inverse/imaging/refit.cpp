@@ -79,7 +79,7 @@ std::optional<Fit> Refit::near(const Belief& belief) {
       fit.iterations = smooth_.iterations;
       return fit;
     }
-    const Calibration calibration = fit.misfit->calibration().carried_on();
+    Calibration calibration = fit.misfit->calibration().carried_on();
     const int n_checks = calibration.n_checks - calibration_.n_checks;  // each may undo a step
     if (n_steps >= max_refit_steps + std::min(n_checks, max_refit_steps) || !may_go_on()) {
       break;
@@ -87,7 +87,8 @@ std::optional<Fit> Refit::near(const Belief& belief) {
     const double value = fit.misfit->value();
     const double goal = refit_aim * (chi2 < proportional * chi2_ ? value * chi2_ / chi2 : value_);
     const RegularizedStep step = regularized_step(
-        *fit.misfit, [&](const Vector& x) -> Vector { return belief.covariance.times(x); },
+        *fit.misfit,
+        [&](const Vector& x) { return belief.covariance.times(x, misfit_.model().ranks()); },
         fit.x - belief.mean,
         {.misfit = std::max(goal, boldest_aim * value),
          .least_weight = 1 / (loosest_prior * weighing_.confidence.sum()),
@@ -102,6 +103,7 @@ std::optional<Fit> Refit::near(const Belief& belief) {
         fit.x = x;
         fit.misfit = std::move(trial);
       }
+      calibration.anchor = {};  // its Jacobian has mispredicted
     }
   }
   return std::nullopt;

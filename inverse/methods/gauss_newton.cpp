@@ -281,10 +281,6 @@ class Descent : DescentState {
     return fit;
   }
 
-  std::unique_ptr<MisfitEvaluation> evaluate(const Vector& model) const {
-    return misfit_.estimate(model, weighing_, model == x ? calibration : calibration.carried_on());
-  }
-
   void report(FitIteration iteration) {
     iteration.index = iterations;
     iteration.chi2 = chi2_;
@@ -333,13 +329,18 @@ class Descent : DescentState {
     if (misfit_.forms_jacobian_at_once()) {
       current_.reset();  // two Jacobians would not fit
     }
+    Calibration next = calibration.carried_on();
+    const auto evaluate = [&](const Vector& model) {
+      auto trial = misfit_.estimate(model, weighing_, next);
+      next.anchor = {};  // a further trial means that its Jacobian has mispredicted
+      return trial;
+    };
     auto taken = penalized_step(
         x, step.direction,
         {value + step.weight * prior.penalty(x - start_), gradient.dot(step.direction)}, step_rule,
-        [&](const Vector& model) { return evaluate(model); },
-        [&](const Vector& model) { return step.weight * prior.penalty(model - start_); });
+        evaluate, [&](const Vector& model) { return step.weight * prior.penalty(model - start_); });
     if (!taken) {
-      current_ = current_ ? std::move(current_) : evaluate(x);
+      current_ = current_ ? std::move(current_) : misfit_.estimate(x, weighing_, calibration);
       least_weight = step.weight / weight_reduction;
       return std::nullopt;
     }

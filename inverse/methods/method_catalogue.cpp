@@ -32,12 +32,14 @@ std::shared_ptr<const Misfit> misfit_of(const InverseProblem& problem, Sensitivi
 
 /// On the coarse model, if there is one that fits.
 std::shared_ptr<const Misfit> stepping_misfit(const InverseProblem& problem) {
-  std::shared_ptr<const Misfit> exact = exact_misfit(problem);
   const std::optional<MemoryPlan> plan = problem.coarse_plan();
   if (!plan) {
-    return exact;
+    return exact_misfit(problem);
   }
   const Readings& readings = problem.readings;
+  const auto exact = std::make_shared<Misfit>(
+      problem.forward, *readings.protocol, readings.fitted.data, problem.prior.map,
+      MisfitOptions{.scale = problem.scale, .plan = problem.plan(true), .compresses = true});
   const bool can_take_over =
       exact->has_jacobian() && exact->plan().bytes <= problem.resources.bytes_per_rank();
   return std::make_shared<Misfit>(

@@ -68,7 +68,7 @@ struct Quadratic {
 
 /// The same iterates as CG on the unknowns, whose every vector is C J' times one of the readings.
 /// Those are far shorter, and so cheaper to keep and to orthogonalize. It needs readings that are
-/// independent, as the compression of a coarse Jacobian makes them.
+/// independent, as the compression of a Jacobian makes them.
 RegularizedStep step_by_readings(MisfitEvaluation& misfit, const LinearMap& covariance,
                                  const Vector& departure, StepGoal goal) {
   constexpr double least_tolerance = 0.05;  // the derivatives are no better
@@ -100,7 +100,7 @@ RegularizedStep regularized_step(Evaluation& misfit, const Prior& prior, const V
 RegularizedStep regularized_step(Evaluation& misfit, const LinearMap& covariance,
                                  const Vector& departure, const StepGoal& goal) {
   if (auto* const of_readings = dynamic_cast<MisfitEvaluation*>(&misfit);
-      of_readings != nullptr && of_readings->is_coarse() &&
+      of_readings != nullptr && of_readings->has_compressed_jacobian() &&
       of_readings->predicted().size() < departure.size()) {
     return step_by_readings(*of_readings, covariance, departure, goal);
   }

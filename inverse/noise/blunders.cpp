@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <ranges>
 #include <utility>
 
@@ -34,18 +35,27 @@ class Search {
 
   /// Until no confidence is off by a fifth.
   void settle() {
-    for (int move = 0; move < max_moves; ++move) {
+    for (int n_moves = 0; n_moves < max_moves; ++n_moves) {
       fit_.set_precisions(confidence_.cwiseQuotient(variances_));
-      std::vector<Change> changes = changes_due();
+      std::vector<Change> changes;
+      for (int i = 0; i < confidence_.size(); ++i) {
+        if (const std::optional change = change_due(i, fit_.miss_of(i, variances_[i]))) {
+          changes.push_back(*change);
+        }
+      }
       if (changes.empty()) {
         return;
       }
       std::ranges::sort(changes, std::greater());
-      const std::size_t count = changes.size() > max_single_changes ? changes.size() / 2 : 1;
-      for (const Change& change : changes | std::views::take(count)) {
+      if (changes.size() <= max_single_changes) {
+        n_moves += settle_among(suspects_beside(changes), max_moves - n_moves);
+        continue;
+      }
+      for (const Change& change : changes | std::views::take(changes.size() / 2)) {
         confidence_[change.reading] = change.confidence;
       }
     }
+    fit_.set_precisions(confidence_.cwiseQuotient(variances_));
   }
 
   /// For each electrode, the log odds that it is faulty.
@@ -77,21 +87,46 @@ class Search {
  private:
   struct Change {
     double urgency;
-    Index reading;
+    int reading;
     double confidence;
     auto operator<=>(const Change&) const = default;
   };
 
-  std::vector<Change> changes_due() const {
-    std::vector<Change> changes;
-    for (Index i = 0; i < confidence_.size(); ++i) {
-      const Miss miss = fit_.miss_of(i, variances_[i]);
-      const double due = confidence_[i] > 0 ? confidence_in(miss, shares_[i]) : 0;
-      if (std::min(due, confidence_[i]) < 0.8 * std::max(due, confidence_[i])) {
-        changes.push_back({std::abs(due - confidence_[i]) * (1 + miss.squared_score()), i, due});
+  std::optional<Change> change_due(int i, const Miss& miss) const {
+    const double due = confidence_[i] > 0 ? confidence_in(miss, shares_[i]) : 0;
+    if (!(std::min(due, confidence_[i]) < 0.8 * std::max(due, confidence_[i]))) {
+      return std::nullopt;
+    }
+    return Change{std::abs(due - confidence_[i]) * (1 + miss.squared_score()), i, due};
+  }
+
+  /// The readings of these changes, and some in doubt, which the changes are likeliest to sway.
+  std::vector<int> suspects_beside(const std::vector<Change>& changes) const {
+    std::vector readings(std::from_range, changes | std::views::transform(&Change::reading));
+    for (int i = 0; i < confidence_.size() && readings.size() < max_single_changes; ++i) {
+      if (confidence_[i] > 0 && confidence_[i] < 0.8 && !std::ranges::contains(readings, i)) {
+        readings.push_back(i);
       }
     }
-    return changes;
+    return readings;
+  }
+
+  /// Makes the most urgent change, again and again. Returns how many it took.
+  int settle_among(const std::vector<int>& readings, int most) {
+    FewLeftOut few(fit_, readings);
+    for (int n_moves = 0; n_moves < most; ++n_moves) {
+      std::optional<Change> urgent;
+      for (const auto [place, i] : std::views::enumerate(readings)) {
+        urgent = std::max(urgent, change_due(i, few.miss_of(place, variances_[i])));
+      }
+      if (!urgent) {
+        return n_moves;
+      }
+      confidence_[urgent->reading] = urgent->confidence;
+      few.set_precision(std::ranges::find(readings, urgent->reading) - readings.begin(),
+                        urgent->confidence / variances_[urgent->reading]);
+    }
+    return most;
   }
 
   /// In the log evidence, of those readings that are still trusted.

@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ohmlens/base/by_columns.h"
+#include "ohmlens/base/parallel.h"
 #include "ohmlens/base/parallel_sum.h"
 #include "ohmlens/base/spectral_weights.h"
+#include "ohmlens/forward/division/shared_strips.h"
 #include "ohmlens/inverse/prior/weight_choice.h"
 
 namespace ohmlens {
@@ -42,6 +43,9 @@ Matrix mixtures_for(const Vector& residuals, Index rank) {
 
 Matrix DataSpace::normal_matrix(const Vector& precisions) const {
   const Index size = features.cols();
+  if (size == 0) {
+    return {};
+  }
   return parallel_sum<Matrix>(
       features.rows(), 4, size, size, [&](Index begin, Index end, Matrix& sum) {
         if (const Index count = end - begin; count > 0) {
@@ -76,11 +80,12 @@ DataSpace data_space_of(MisfitEvaluation& misfit, const Prior& prior, const Vect
   for (Index first = 0; first < rank; first += block) {
     const Index count = std::min(block, rank - first);
     const Matrix pulls = misfit.transpose_times_columns(mixtures.middleCols(first, count));
-    rows.middleCols(first, count) << misfit.jacobian_times_columns(
-        by_strips(pulls,
-                  [&](const Matrix& strip) {
-                    return prior.colour_strip(prior.colour_transposed_strip(strip));
-                  })),
+    rows.middleCols(first, count) << misfit.jacobian_times_columns(by_shared_strips(
+        pulls,
+        [&](const Matrix& strip) {
+          return prior.colour_strip(prior.colour_transposed_strip(strip));
+        },
+        misfit.ranks())),
         departure.transpose() * pulls;
   }
   Matrix gram = mixtures.transpose() * rows.topRows(n_readings);  // V'R V
@@ -97,14 +102,15 @@ DataSpace data_space_of(MisfitEvaluation& misfit, const Prior& prior, const Vect
   return space;
 }
 
-Scales likeliest_scales(const DataSpace& space, const Vector& precisions, Index count) {
+Scales likeliest_scales(const DataSpace& space, const Vector& precisions, Matrix normal,
+                        Index count) {
   const auto n = static_cast<double>(count);
   const Index rank = space.rank();
   double total = precisions.dot(space.data.cwiseAbs2()) / n;
   if (rank == 0) {
     return {1, total};
   }
-  Matrix normal = space.normal_matrix(precisions / n);
+  normal /= n;
   Vector pull = space.features.transpose() * precisions.cwiseProduct(space.data) / n;
   if (const Index m = space.n_trends; m > 0) {  // they are eliminated
     const Eigen::LLT<Matrix> factor(normal.bottomRightCorner(m, m) + Matrix::Identity(m, m) / n);

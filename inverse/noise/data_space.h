@@ -31,7 +31,9 @@ struct Scales {
 };
 
 /// `precisions` are the inverse variances of the readings, of which `count` carry weight.
-Scales likeliest_scales(const DataSpace& space, const Vector& precisions, Index count);
+/// `normal` is the space's matrix for them.
+Scales likeliest_scales(const DataSpace& space, const Vector& precisions, Matrix normal,
+                        Index count);
 
 /// Replaces the rows by rows x L^-T, where L L' has the given lower triangle.
 void divide_by_root(Matrix& rows, const Matrix& symmetric);

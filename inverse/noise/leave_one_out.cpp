@@ -14,17 +14,28 @@ namespace {
 constexpr double least_rest = 1e-12;  // of 1 - leverage, against rounding
 constexpr Index rows_in_cache = 128;
 
+/// For a prediction with this `doubt` as its variance.
+Miss miss_without_itself(double residual, double precision, double doubt, double variance) {
+  const double rest = std::max(least_rest, 1 - precision * doubt);
+  return {residual / (rest * std::sqrt(variance)), doubt / (rest * variance)};
+}
+
 }  // namespace
 
 LeaveOneOut::LeaveOneOut(const DataSpace& space, Vector precisions, double prior_precision)
     : space_(space), prior_precision_(prior_precision), precisions_(std::move(precisions)) {
-  solve();
+  solve(space_.normal_matrix(precisions_));
 }
 
-void LeaveOneOut::solve() {
+LeaveOneOut::LeaveOneOut(const DataSpace& space, Vector precisions, double prior_precision,
+                         Matrix normal)
+    : space_(space), prior_precision_(prior_precision), precisions_(std::move(precisions)) {
+  solve(std::move(normal));
+}
+
+void LeaveOneOut::solve(Matrix normal) {
   roots_ = space_.features;
   if (roots_.cols() > 0) {
-    Matrix normal = space_.normal_matrix(precisions_);
     normal.diagonal().head(space_.rank()).array() += prior_precision_;
     normal.diagonal().tail(space_.n_trends).array() += 1;
     divide_by_root(roots_, normal);
@@ -34,9 +45,8 @@ void LeaveOneOut::solve() {
 }
 
 Miss LeaveOneOut::miss_of(Index reading, double variance) const {
-  const double rest = std::max(least_rest, 1 - precisions_[reading] * variances_[reading]);
-  return {residuals_[reading] / (rest * std::sqrt(variance)),
-          variances_[reading] / (rest * variance)};
+  return miss_without_itself(residuals_[reading], precisions_[reading], variances_[reading],
+                             variance);
 }
 
 double LeaveOneOut::gain_by_adding(const std::vector<int>& readings,
@@ -58,7 +68,7 @@ void LeaveOneOut::set_precisions(const Vector& precisions) {
   const Index count = (precisions.array() != precisions_.array()).count();
   if (count > roots_.cols() / 2) {
     precisions_ = precisions;
-    solve();
+    solve(space_.normal_matrix(precisions_));
     return;
   }
   Matrix turns(roots_.cols(), count);
@@ -85,6 +95,25 @@ void LeaveOneOut::set_precisions(const Vector& precisions) {
       variances += column.cwiseAbs2();
     }
   });
+}
+
+FewLeftOut::FewLeftOut(const LeaveOneOut& fit, const std::vector<int>& readings)
+    : precisions_(fit.precisions_(readings)), residuals_(fit.residuals_(readings)) {
+  const Matrix roots = fit.roots_(readings, Eigen::all);
+  covariance_ = roots * roots.transpose();
+}
+
+Miss FewLeftOut::miss_of(Index place, double variance) const {
+  return miss_without_itself(residuals_[place], precisions_[place],
+                             std::max(0.0, covariance_(place, place)), variance);
+}
+
+void FewLeftOut::set_precision(Index place, double precision) {
+  const double change = precision - std::exchange(precisions_[place], precision);
+  const Vector column = covariance_.col(place);
+  const Vector gains = change / std::max(least_rest, 1 + change * column[place]) * column;
+  residuals_ -= residuals_[place] * gains;
+  covariance_.noalias() -= gains * column.transpose();
 }
 
 }  // namespace ohmlens

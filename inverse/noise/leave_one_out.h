@@ -10,6 +10,8 @@ class LeaveOneOut {
  public:
   /// The space must outlive it. `precisions` are the inverse variances of the readings' noise.
   LeaveOneOut(const DataSpace& space, Vector precisions, double prior_precision);
+  /// The same with the space's `normal_matrix` for them at hand.
+  LeaveOneOut(const DataSpace& space, Vector precisions, double prior_precision, Matrix normal);
 
   const Vector& residuals() const { return residuals_; }
   /// The share of each reading's prediction that it supplies itself.
@@ -23,7 +25,9 @@ class LeaveOneOut {
   void set_precisions(const Vector& precisions);
 
  private:
-  void solve();
+  friend class FewLeftOut;
+
+  void solve(Matrix normal);
 
   const DataSpace& space_;
   double prior_precision_;
@@ -31,6 +35,21 @@ class LeaveOneOut {
   Matrix roots_;  // roots x roots' is the covariance of the predictions
   Vector residuals_;
   Vector variances_;  // of the predictions
+};
+
+/// A copy of that fit for a few of its readings, in which a change needs no pass over the others.
+class FewLeftOut {
+ public:
+  FewLeftOut(const LeaveOneOut& fit, const std::vector<int>& readings);
+
+  // Both take a reading's place among the few.
+  Miss miss_of(Index place, double variance) const;
+  void set_precision(Index place, double precision);
+
+ private:
+  Vector precisions_;
+  Vector residuals_;
+  Matrix covariance_;  // of the predictions
 };
 
 }  // namespace ohmlens

@@ -124,11 +124,14 @@ void NoiseModel::fit_scales(Hearing& hearing) const {
   const Vector& confidence = hearing.judgement.confidence;
   Vector& variances = hearing.variances;
   const std::vector<Index> trusted = trusted_by(confidence);
-  const Scales scales =
-      likeliest_scales(hearing.space, confidence.cwiseQuotient(variances), std::ssize(trusted));
-  variances = (scales.variance * variances).cwiseMax(hearing.estimates_errors ? 0 : 1);
-  const LeaveOneOut& fit = hearing.fit.emplace(hearing.space, confidence.cwiseQuotient(variances),
-                                               scales.prior_precision);
+  const Vector precisions = confidence.cwiseQuotient(variances);
+  const Matrix normal = hearing.space.normal_matrix(precisions);
+  const Scales scales = likeliest_scales(hearing.space, precisions, normal, std::ssize(trusted));
+  // Without an estimate of the errors, the variances are all alike and stay at least 1.
+  const double factor = std::max(scales.variance, hearing.estimates_errors ? 0 : 1 / variances[0]);
+  variances *= factor;
+  const LeaveOneOut& fit = hearing.fit.emplace(hearing.space, precisions / factor,
+                                               scales.prior_precision, normal / factor);
   if (hearing.first_residuals.size() == 0) {
     hearing.first_residuals = fit.residuals();
   }

@@ -30,11 +30,9 @@ double number_in(const nlohmann::json& json) {
 }
 
 nlohmann::json json_of(const Calibration& calibration) {
-  return {{"coarse", list_of(calibration.coarse)},
-          {"exact", list_of(calibration.exact)},
-          {"is_present", calibration.is_present},
-          {"checks", calibration.n_checks},
-          {"is_given_up", calibration.is_given_up}};
+  return {{"coarse", list_of(calibration.coarse)},  {"exact", list_of(calibration.exact)},
+          {"is_present", calibration.is_present},   {"checks", calibration.n_checks},
+          {"is_given_up", calibration.is_given_up}, {"anchor", list_of(calibration.anchor)}};
 }
 
 Calibration calibration_in(const nlohmann::json& state) {
@@ -42,8 +40,9 @@ Calibration calibration_in(const nlohmann::json& state) {
     return {.is_given_up = true};
   }
   const nlohmann::json& json = state["calibration"];
-  return {vector_in(json.at("coarse")), vector_in(json.at("exact")), json.at("is_present"),
-          json.at("checks"), json.at("is_given_up")};
+  return {vector_in(json.at("coarse")), vector_in(json.at("exact")),
+          json.at("is_present"),        json.at("checks"),
+          json.at("is_given_up"),       vector_in(json.value("anchor", nlohmann::json::array()))};
 }
 
 nlohmann::json json_of(const DescentState& state) {

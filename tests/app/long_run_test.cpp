@@ -92,8 +92,9 @@ struct LongRuns : Program {
   }
 
   const std::string volume = "invert plan-result/simulated.ohm -p coarse.prm ";
-  const std::string two_ranks =
-      "mpirun --allow-run-as-root --oversubscribe --mca btl self,vader --mca pml ob1 -n 2";
+  const std::string launcher =
+      "mpirun --allow-run-as-root --oversubscribe --mca btl self,vader --mca pml ob1 -n ";
+  const std::string two_ranks = launcher + "2";
 };
 
 TEST_F(LongRuns, TwoRanksAgreeWithOneInBothModes) {
@@ -108,10 +109,8 @@ TEST_F(LongRuns, TwoRanksAgreeWithOneInBothModes) {
     ASSERT_EQ(ohmlens(std::format("{0} -o {1} --set Solver/Kind={1}", volume, kind), two_ranks), 0)
         << errors();
     EXPECT_THAT(errors(), HasSubstr("on 2 ranks"));
-    // The ranks share out the solves. With one matrix for two ranks, Cholesky's factor is made
-    // twice.
     EXPECT_EQ(summary(kind)["pde_solves"], 24 * n_models) << kind;
-    EXPECT_EQ(summary(kind)["factorizations"], (kind == "direct" ? 2 : 1) * n_models) << kind;
+    EXPECT_EQ(summary(kind)["factorizations"], n_models) << kind;
     expect_same_model("one", kind, 1e-4);
   }
   std::vector<double> pieces;
@@ -124,16 +123,34 @@ TEST_F(LongRuns, TwoRanksAgreeWithOneInBothModes) {
                                          table("mumps/model.csv")["resistivity"]));
 }
 
-TEST_F(LongRuns, TwoRanksTakeTheSameCoarseSteps) {
+TEST_F(LongRuns, FourRanksTakeTheSameCoarseSteps) {
   write_volume();
   const std::string command = volume + "--set 'Inversion/Coarse steps=always' -o ";
   ASSERT_EQ(ohmlens(command + "one"), 0) << errors();
-  ASSERT_EQ(ohmlens(command + "two", two_ranks), 0) << errors();
+  ASSERT_EQ(ohmlens(command + "four", launcher + "4"), 0) << errors();
   EXPECT_THAT(errors(), HasSubstr("~"));
-  expect_same_model("one", "two", 1e-4);
+  expect_same_model("one", "four", 1e-4);
 }
 
-TEST_F(LongRuns, RanksShareTheWavenumbersOfAProfileAndReportAFaultOnce) {
+// Contacts that a cut runs through, a body that is grounded on one rank, and a mesh of boxes whose
+// fields are sketched or give adjoints.
+TEST_F(LongRuns, ThreeRanksDivideATankAndAReferenceCase) {
+  write("tank.prm",
+        "subsection Tank\nset Radius = 0.1\nset Electrodes = 12\nend\n"
+        "subsection Patterns\nset Currents = adjacent\nset Measurements = adjacent\nend\n");
+  ASSERT_EQ(ohmlens("simulate -p tank.prm -o tank --set 'Model/Conductivity=0.2+x'"), 0)
+      << errors();
+  const std::string square = "run " + quoted(source_file("experiments/roosta_2d.prm"));
+  for (const std::string& command : {std::string("invert tank/simulated.txt -p tank.prm"), square,
+                                     square + " --method subsampled-gauss-newton"}) {
+    ASSERT_EQ(ohmlens(command + " --overwrite -o one"), 0) << errors();
+    ASSERT_EQ(ohmlens(command + " --overwrite -o three", launcher + "3"), 0) << errors();
+    expect_same_model("one", "three", 1e-4);
+    EXPECT_EQ(summary("three")["pde_solves"], summary("one")["pde_solves"]);
+  }
+}
+
+TEST_F(LongRuns, RanksDivideAProfileAndReportAFaultOnce) {
   write_spoiled_line();
   ASSERT_EQ(ohmlens("invert plan-result/simulated.ohm -o one"), 0);
   ASSERT_EQ(ohmlens("invert plan-result/simulated.ohm -o two", two_ranks), 0) << errors();

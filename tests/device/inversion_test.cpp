@@ -50,7 +50,7 @@ struct Lattice {
     Wavenumbers terms;
     terms.values = wavenumbers;
     terms.weights = Vector::LinSpaced(wavenumbers.size(), 2, 1);
-    patches = discretize(domain, elements, terms);
+    patches = discretize(domain, subdomain_of(domain), elements, terms);
   }
 
   /// A_k(conductivity) times some vectors, entry by entry.

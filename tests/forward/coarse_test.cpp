@@ -40,23 +40,25 @@ TEST_P(CoarseGround, TheTreeKeepsLinearFunctionsWhole) {
 }
 
 TEST_P(CoarseGround, TheCompressedJacobianIsWithinAFewPercentOfTheDenseOne) {
-  const auto response = coarse_at(conductivity);
-  const Vector inverses = response->readings().cwiseInverse();
-  const Matrix relative = inverses.asDiagonal() *
-                          dense_jacobian(System(*model.coarse(), conductivity), protocol) *
-                          conductivity.asDiagonal();
-  const Vector rough = normal_vector(conductivity.size(), random);
-  const Vector smooth = conductivity.array().log();
-  for (const Vector& change : {rough, smooth}) {
-    EXPECT_TRUE(inverses.cwiseProduct(response->jacobian_times(conductivity.cwiseProduct(change)))
-                    .isApprox(relative * change, 0.03));
+  for (const ForwardModel& either : {*model.coarse(), model}) {
+    const System system(either, conductivity);
+    const auto response = reciprocal_response(system, protocol, {.is_compressed = true});
+    const Vector inverses = response->readings().cwiseInverse();
+    const Matrix relative =
+        inverses.asDiagonal() * dense_jacobian(system, protocol) * conductivity.asDiagonal();
+    const Vector rough = normal_vector(conductivity.size(), random);
+    const Vector smooth = conductivity.array().log();
+    for (const Vector& change : {rough, smooth}) {
+      EXPECT_TRUE(inverses.cwiseProduct(response->jacobian_times(conductivity.cwiseProduct(change)))
+                      .isApprox(relative * change, 0.03));
+    }
+    const Eigen::ArrayXd ratios =
+        (response->normal_diagonal(inverses.cwiseAbs2()).array() * conductivity.array().square() /
+         relative.colwise().squaredNorm().transpose().array())
+            .sqrt()
+            .head(domain.n_model_cells);
+    EXPECT_LT(ratios.log().abs().mean(), 0.15);
   }
-  const Eigen::ArrayXd ratios =
-      (response->normal_diagonal(inverses.cwiseAbs2()).array() * conductivity.array().square() /
-       relative.colwise().squaredNorm().transpose().array())
-          .sqrt()
-          .head(domain.n_model_cells);
-  EXPECT_LT(ratios.log().abs().mean(), 0.15);
 }
 
 TEST_P(CoarseGround, TheProductsAreTransposesAndTakeSeveralColumns) {
@@ -71,18 +73,38 @@ TEST_P(CoarseGround, TheProductsAreTransposesAndTakeSeveralColumns) {
 }
 
 TEST_P(CoarseGround, ACheckMakesTheReadingsExactThereAndCloseNearby) {
-  CalibratedResponse here(model, protocol, conductivity, coarse_at(conductivity), {});
+  CalibratedResponse here(model, protocol, conductivity, coarse_at(conductivity),
+                          {.anchor = conductivity});
   here.check();
   EXPECT_TRUE(here.readings().isApprox(simulate(model, protocol, conductivity), 1e-12));
   EXPECT_TRUE(here.doubts().isZero());
 
   const Vector nearby = conductivity.array().pow(1.05);
   const Vector exact = simulate(model, protocol, nearby);
-  const auto error_with = [&](const Calibration& calibration) {
+  const auto error_with = [&](Calibration calibration) {
+    calibration.anchor = nearby;
     const CalibratedResponse there(model, protocol, nearby, coarse_at(nearby), calibration);
     return (there.readings().array() / exact.array() - 1).matrix().norm();
   };
   EXPECT_LT(error_with(here.calibration().carried_on()), 0.2 * error_with({}));
+}
+
+TEST_P(CoarseGround, AKeptJacobianIsExactUnderACommonFactorAndCloseNearby) {
+  const Calibration calibration{.anchor = conductivity};
+  const std::shared_ptr<Response> kept = coarse_at(conductivity);
+  const auto error_at = [&](const Vector& moved) {
+    EXPECT_TRUE(calibration.is_anchored_near(moved));
+    CalibratedResponse there(model, protocol, moved, kept, calibration);
+    const auto fresh = coarse_at(moved);
+    EXPECT_TRUE(there.readings().isApprox(fresh->readings(), 1e-9));
+    const Vector pulls = fresh->readings().cwiseInverse();
+    const Vector expected = fresh->transpose_times(pulls).cwiseProduct(moved);
+    return (there.transpose_times(pulls).cwiseProduct(moved) - expected).norm() / expected.norm();
+  };
+  EXPECT_LT(error_at(1.08 * conductivity), 1e-3);
+  const Vector change = 0.05 * normal_vector(conductivity.size(), random);
+  EXPECT_LT(error_at(conductivity.array() * change.array().exp()), 0.1);
+  EXPECT_FALSE(calibration.is_anchored_near(conductivity.array() * (4 * change).array().exp()));
 }
 
 TEST_P(CoarseGround, ASolveCountsByItsShareOfTheUnknowns) {

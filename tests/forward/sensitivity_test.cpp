@@ -1,5 +1,6 @@
 
 #include "derivatives.h"
+#include "ohmlens/base/dense.h"
 #include "ohmlens/base/parallel.h"
 #include "ohmlens/base/random.h"
 #include "ohmlens/forward/linear/cholesky.h"
@@ -186,6 +187,25 @@ TEST(Cholesky, SolvesBlocksOfEveryWidthAndRefusesAnIndefiniteMatrix) {
     ASSERT_TRUE(block.matrix().isApprox(solution));
   }
   EXPECT_THROW(analysis.factorize(-values, counts), std::runtime_error);
+}
+
+TEST(Cholesky, LeavesTheSchurComplementInThePanelsThatRemain) {
+  constexpr int size = 40;
+  constexpr int n_remaining = 7;
+  constexpr int n_inner = size - n_remaining;
+  Random random(3);
+  const Matrix root = normal_matrix(size, 2 * size, random);
+  const Matrix whole = root * root.transpose();
+  const SparseMatrix lower = Matrix(whole.triangularView<Eigen::Lower>()).sparseView();
+  const Panels panels = factor_pattern(lower, n_remaining).panels.value();
+  const Vector factor = Elimination(panels).factor(lower, lower.coeffs());
+  ASSERT_EQ(panels.remaining().size(), 1U);
+  const Matrix found = factor.tail(n_remaining * n_remaining).reshaped(n_remaining, n_remaining);
+  const Matrix coupling = whole.topRightCorner(n_inner, n_remaining);
+  const Matrix expected =
+      whole.bottomRightCorner(n_remaining, n_remaining) -
+      coupling.transpose() * solve_square(whole.topLeftCorner(n_inner, n_inner), coupling);
+  EXPECT_TRUE(Matrix(found.selfadjointView<Eigen::Lower>()).isApprox(expected, 1e-10));
 }
 
 /// Large enough for panels that are cut, shared among threads and swept by BLAS.

@@ -72,7 +72,8 @@ TEST(Multigrid, AnUnconvergedSolveIsAnError) {
   SolveCounts counts;
   Block loads(size, 1);
   loads.matrix().setOnes();
-  const auto solver = petsc_solver(SolverKind::hypre, lower, lower.coeffs(), counts, {}, 2);
+  const auto solver =
+      petsc_solver(SolverKind::hypre, lower, lower.coeffs(), counts, Interface({}, {}, size), 2);
   EXPECT_THAT([&] { solver->solve(loads); },
               testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("did not converge")));
 }

@@ -160,7 +160,7 @@ TEST(TankCalibration, HasAnExactJacobianAndAppliesItsGains) {
   TankOptions options;
   options.radius = 1;
   const Domain domain = domain_of(tank_of(options, 8), {.cell_size = 2, .refinement = 0.5});
-  const ForwardModel model(discretize_tank(domain, 0));
+  const ForwardModel model(discretize_tank(domain, subdomain_of(domain), 0));
   Random random(1);
   for (const char* currents : {"adjacent", "trigonometric"}) {  // with and without a sink
     Protocol protocol{named_patterns(currents, 8).value().sparseView(),

@@ -60,6 +60,21 @@ TEST_F(Ridge, MissesAreThoseOfAFitWithoutTheReadingAlsoAfterUpdates) {
   }
 }
 
+TEST_F(Ridge, AFewReadingsFollowTheirChangesAsTheWholeFitDoes) {
+  LeaveOneOut fit(space, ones, prior_precision);
+  const std::vector<int> readings{9, 0, 5};
+  FewLeftOut few(fit, readings);
+  Vector precisions = ones;
+  for (const auto& [place, precision] : {std::pair(2, 1e-3), {0, 4}, {2, 0.5}}) {
+    few.set_precision(place, precisions[readings[place]] = precision);
+  }
+  fit.set_precisions(precisions);
+  for (const auto [place, reading] : std::views::enumerate(readings)) {
+    EXPECT_NEAR(few.miss_of(place, 2).size, fit.miss_of(reading, 2).size, 1e-9);
+    EXPECT_NEAR(few.miss_of(place, 2).variance, fit.miss_of(reading, 2).variance, 1e-9);
+  }
+}
+
 TEST_F(Ridge, TheGainByMoreNoiseIsThatOfTheEvidence) {
   const std::vector<int> group{3, 4, 50, 77};
   const Vector added = Vector::LinSpaced(4, 10, 70);
@@ -72,7 +87,7 @@ TEST_F(Ridge, TheGainByMoreNoiseIsThatOfTheEvidence) {
 }
 
 TEST_F(Ridge, TheEvidenceFindsBothScales) {
-  const Scales scales = likeliest_scales(space, ones, count);
+  const Scales scales = likeliest_scales(space, ones, space.normal_matrix(ones), count);
   // Three deviations of a variance that is estimated from so many numbers.
   EXPECT_NEAR(scales.variance, 1, 3 * std::sqrt(2.0 / (count - rank)));
   EXPECT_NEAR(prior_precision / scales.prior_precision, 1, 3 * std::sqrt(2.0 / rank));
