@@ -38,17 +38,16 @@ bool coarse_model_pays(const ForwardModel& model) {
 
 ForwardModel with_coarse_model(const ForwardModel& model, Domain domain, const Site& site,
                                const Survey& survey) {
+  const Partition partition(domain, model.ranks().size());
   domain.forward_mesh = domain.parameter_mesh;
   domain.parameter_of_cell = first_numbers(domain.parameter_mesh.n_cells());
   place_electrodes_in(domain, site, survey);
   const Discretization& patches = model.discretization();
-  const Communicator& ranks = model.ranks();
-  const auto tree = std::make_shared<CellTree>(domain.parameter_mesh, ranks.size());
-  const Subdomain part = subdomain_of(domain, ranks, tree->owners(ranks.size()));
+  const Subdomain part = subdomain_of(domain, model.ranks(), partition.owners);
   return model.with_coarse(
       ForwardModel(discretize(domain, part, 2, {patches.wavenumbers, patches.weights}),
                    {.kind = model.solver_kind()}),
-      tree);
+      std::make_shared<CellTree>(domain.parameter_mesh, partition));
 }
 
 Vector geometric_factors(const ForwardModel& model, const Site& site, const Survey& survey) {

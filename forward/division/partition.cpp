@@ -3,6 +3,7 @@
 #include <metis.h>
 
 #include <array>
+#include <bit>
 #include <cmath>
 #include <new>
 
@@ -11,11 +12,24 @@
 
 namespace ohmlens {
 
-std::vector<int> partition_of(const Mesh& mesh, std::vector<int> weights, int n_parts) {
+namespace {
+
+/// Each part costs every reading a row of the compressed Jacobian, so they are few.
+int usual_part_count(int n_cells) {
+  return std::max(4,
+                  static_cast<int>(std::bit_floor(static_cast<unsigned>(std::sqrt(n_cells) / 16))));
+}
+
+}  // namespace
+
+Partition::Partition(const Domain& domain, int n_ranks)
+    : n_parts(std::max(n_ranks, usual_part_count(domain.parameter_mesh.n_cells()))),
+      parts(domain.parameter_mesh.n_cells()) {
+  const Mesh& mesh = domain.parameter_mesh;
   int n_cells = mesh.n_cells();
-  std::vector<int> parts(n_cells);
-  if (n_parts == 1) {
-    return parts;
+  Eigen::Matrix2Xi weights = Eigen::Vector2i(0, 1).replicate(1, n_cells);
+  for (const int cell : domain.parameter_of_cell) {
+    ++weights(0, cell);
   }
   std::vector<int> sides;  // the two cells of each face in turn
   for (const InnerFace& face : inner_faces(mesh)) {
@@ -30,13 +44,13 @@ std::vector<int> partition_of(const Mesh& mesh, std::vector<int> weights, int n_
     for (const int side : sides_by_cell.of(cell, cell + 1)) {
       const int other = neighbours.emplace_back(sides[side ^ 1]);
       n_fine_faces.push_back(static_cast<int>(
-          std::ceil(std::pow(std::min(weights[cell], weights[other]), face_power))));
+          std::ceil(std::pow(std::min(weights(0, cell), weights(0, other)), face_power))));
     }
     starts.push_back(static_cast<int>(neighbours.size()));
   }
   std::array<int, METIS_NOPTIONS> options{};
   METIS_SetDefaultOptions(options.data());
-  int n_weights = 1;
+  int n_weights = 2;
   int n_cut = 0;
   const std::scoped_lock lock(metis_mutex());
   if (METIS_PartGraphRecursive(&n_cells, &n_weights, starts.data(), neighbours.data(),
@@ -44,7 +58,10 @@ std::vector<int> partition_of(const Mesh& mesh, std::vector<int> weights, int n_
                                nullptr, options.data(), &n_cut, parts.data()) != METIS_OK) {
     throw std::bad_alloc();
   }
-  return parts;
+  owners = parts;
+  for (int& owner : owners) {
+    owner = owner * n_ranks / n_parts;
+  }
 }
 
 }  // namespace ohmlens

@@ -1,12 +1,18 @@
 #pragma once
 
-#include "ohmlens/meshes/mesh.h"
+#include "ohmlens/meshes/domain.h"
 
 namespace ohmlens {
 
-/// The part of each cell, by METIS's recursive bisection. Parts have equal weight and few faces in
-/// common, and each half of their numbers is one side of a cut. A cell's weight is the number of
-/// finer cells in it.
-std::vector<int> partition_of(const Mesh& mesh, std::vector<int> weights, int n_parts);
+/// The parameter cells in compact parts, by METIS's recursive bisection. Parts have equally many
+/// of those cells and of the forward mesh's, and each half of their numbers is one side of a cut.
+/// They are the same for any number of ranks, unless that is larger than their own.
+struct Partition {
+  Partition(const Domain& domain, int n_ranks);
+
+  int n_parts;
+  std::vector<int> parts;   // of each cell
+  std::vector<int> owners;  // the rank of each cell
+};
 
 }  // namespace ohmlens

@@ -37,11 +37,7 @@ Subdomain subdomain_of(const Domain& domain, const Communicator& ranks) {
     const std::size_t count = domain.parameter_of_cell.size();
     return {ranks, first_numbers(count), std::vector<int>(count), static_cast<int>(count)};
   }
-  std::vector<int> weights(domain.parameter_mesh.n_cells());
-  for (const int parameter : domain.parameter_of_cell) {
-    ++weights[parameter];
-  }
-  return subdomain_of(domain, ranks, partition_of(domain.parameter_mesh, weights, ranks.size()));
+  return subdomain_of(domain, ranks, Partition(domain, ranks.size()).owners);
 }
 
 Subdomain subdomain_of(const Domain& domain, const Communicator& ranks,

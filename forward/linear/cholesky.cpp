@@ -26,6 +26,7 @@ class CholeskyAnalysis::Solver : public LinearSolver {
         factor_(analysis.factor(values)) {
     if (shared_ != nullptr) {
       shared_factor_ = shared_->factor(panels_, factor_);
+      factor_.conservativeResize(panels_.remaining()[0].values);  // the rest is spent
     }
   }
 

@@ -4,10 +4,8 @@
 #include <Eigen/QR>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
-#include "ohmlens/forward/division/partition.h"
 #include "ohmlens/forward/groups.h"
 
 namespace ohmlens {
@@ -41,36 +39,20 @@ void append_clusters(std::span<int> cells, std::size_t size,  // NOLINT(misc-no-
 
 }  // namespace
 
-CellTree::CellTree(const Mesh& mesh, int n_ranks)
+CellTree::CellTree(const Mesh& mesh, const Partition& partition)
     : dimension_(mesh.dimension), slots_of_cells_(mesh.n_cells()), roots_of_sizes_(mesh.n_cells()) {
   std::vector<Position> centres(mesh.n_cells());
   for (int cell = 0; cell < mesh.n_cells(); ++cell) {
     centres[cell] = mesh.centre(cell);
     roots_of_sizes_[cell] = std::sqrt(mesh.size(cell));
   }
-  // Each root costs every reading a row, so they are few.
-  const auto usual = std::bit_floor(static_cast<unsigned>(std::sqrt(mesh.n_cells())) / n_slots);
-  const int n_roots = std::max({4, n_ranks, static_cast<int>(usual)});
-  const Groups parts(partition_of(mesh, std::vector(mesh.n_cells(), 1), n_roots), n_roots);
-  root_of_cell_.resize(mesh.n_cells());
-  for (int root = 0; root < n_roots; ++root) {
-    std::vector cells(std::from_range, parts.of(root, root + 1));
-    for (const int cell : cells) {
-      root_of_cell_[cell] = static_cast<int>(roots_.size());
-    }
-    if (!cells.empty()) {
+  const Groups parts(partition.parts, partition.n_parts);
+  for (int part = 0; part < partition.n_parts; ++part) {
+    if (std::vector cells(std::from_range, parts.of(part, part + 1)); !cells.empty()) {
       add_node(cells, centres);
       roots_.push_back(static_cast<int>(nodes_.size()) - 1);
     }
   }
-}
-
-std::vector<int> CellTree::owners(int n_ranks) const {
-  std::vector<int> owners = root_of_cell_;
-  for (int& owner : owners) {
-    owner = owner * n_ranks / static_cast<int>(roots_.size());
-  }
-  return owners;
 }
 
 CellTree::Moments CellTree::add_node(std::span<int> cells,  // NOLINT(misc-no-recursion)

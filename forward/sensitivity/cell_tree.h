@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "ohmlens/forward/division/partition.h"
 #include "ohmlens/forward/sensitivity/node_rows.h"
-#include "ohmlens/meshes/mesh.h"
 
 namespace ohmlens {
 
@@ -24,11 +24,8 @@ class CellTree {
     Eigen::Matrix<float, n_slots, n_moments> basis;
   };
 
-  /// With a root for each rank at least.
-  explicit CellTree(const Mesh& mesh, int n_ranks = 1);
-
-  /// A rank for each cell, such that each has whole roots that adjoin.
-  std::vector<int> owners(int n_ranks) const;
+  /// With a root for each part.
+  CellTree(const Mesh& mesh, const Partition& partition);
 
   int dimension() const { return dimension_; }
   /// Each follows its children.
@@ -73,7 +70,6 @@ class CellTree {
   int dimension_;
   std::vector<Node> nodes_;
   std::vector<int> roots_;
-  std::vector<int> root_of_cell_;  // among `roots_`
   std::vector<Index> slots_of_cells_;
   Vector roots_of_sizes_;
 };

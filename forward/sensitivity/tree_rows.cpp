@@ -298,7 +298,7 @@ struct RowMaker {
   int element_size;  // in unknowns
   std::vector<NodeRows>& nodes;
 
-  /// For a leaf with cells that are refined, or that other ranks have.
+  /// For a leaf with cells that are refined.
   SlotMatrix rows_by_tiles(const std::vector<int>& cells) const {
     const Matrix columns = form_columns(patches, cells, fields, tiling);
     const Vector factors = conductivity(cells).cwiseQuotient(tree.roots_of_sizes()(cells));

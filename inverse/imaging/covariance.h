@@ -11,7 +11,7 @@ struct Covariance {
   Index n_normals;
   ColumnsMap colour;  // L, on one column or a strip of them
   ColumnsMap transposed;
-  std::vector<ColumnsMap> terms = {};  // of a sum of fields: the covariance of each
+  std::vector<ColumnsMap> terms;  // of a sum of fields: the covariance of each
 
   /// L L' x
   Matrix times(const Matrix& x) const { return colour(transposed(x)); }

@@ -25,7 +25,8 @@ constexpr double closest_fit = 0.85;  // of the given misfit; the mesh's own err
 Index rank_for(const InverseProblem& problem) {
   constexpr Index per_electrode = 4;
   constexpr Index max_rank = 320;
-  constexpr double bytes_per_entry = 240;  // three copies, in a tenth of the memory
+  constexpr double bytes_per_entry =
+      80;  // two copies in single precision, in a tenth of the memory
   const Protocol& protocol = *problem.readings.protocol;
   const auto affordable = static_cast<Index>(problem.resources.bytes_per_rank() / bytes_per_entry) /
                           problem.prior.reference.size();

@@ -1,5 +1,7 @@
 #include <Eigen/Cholesky>
 
+#include <ranges>
+
 #include "ohmlens/base/spectral_weights.h"
 #include "ohmlens/inverse/noise/blunders.h"
 #include "ohmlens/inverse/noise/error_estimate.h"
