@@ -34,7 +34,8 @@ def type_of(parameter: _parameters.Parameter) -> str:
         return f"{kind} | Literal[{json.dumps(word)}]" if has_word else kind
     if allowed == "true, false":
         return "bool"
-    return f"Literal{json.dumps(allowed.split(', '))}" if allowed else "str"
+    is_list_of_words = allowed and "as in" not in allowed
+    return f"Literal{json.dumps(allowed.split(', '))}" if is_list_of_words else "str"
 
 
 def text() -> str:

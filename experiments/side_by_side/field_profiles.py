@@ -25,7 +25,7 @@ formats/res2dinv/geotom_wenner.wen formats/syscal/pole_dipole.csv formats/syscal
 formats/syscal/new_names.csv formats/syscal/data_normal.txt formats/abem/terrameter_ls.txt
 formats/abem/lund_norm.ohm formats/sting/line2d.stg formats/ubc/46800POT.OBS
 instruments/das1/line_dc.data instruments/ares/ares2_ip.2dm instruments/agi/test_5625.urf
-""".split()
+"""
 
 
 def row_of(file: Path, folder: Path, options: argparse.Namespace) -> str:
@@ -59,7 +59,7 @@ def main() -> None:
     print(f"pyGIMLi starts in {measure(importing, options.threads, 60)[0]:.2f} s.\n")
     print("| File | Seconds | chi² | pyGIMLi's seconds | chi² | Ratio |\n|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
-        for name in PROFILES:
+        for name in PROFILES.split():
             if options.only in name:
                 print(row_of(options.data / name, Path(scratch), options), flush=True)
 

@@ -42,8 +42,8 @@ class SurveyKeywords(TypedDict, total=False):
     data_max_error: float | Literal["none"]
     max_geometric_factor: float | Literal["none"]
     data_max_geometric_factor: float | Literal["none"]
-    exclude_electrodes: Literal["numbers from 1", 'as in "3', '17-20"']
-    data_exclude_electrodes: Literal["numbers from 1", 'as in "3', '17-20"']
+    exclude_electrodes: str
+    data_exclude_electrodes: str
     frequency: float
     data_frequency: float
     method: str
