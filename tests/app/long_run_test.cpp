@@ -142,10 +142,11 @@ TEST_F(LongRuns, ThreeRanksDivideATankAndAReferenceCase) {
       << errors();
   // Long runs of plain CG would magnify the differences in rounding.
   const std::string few_steps =
-      " --set 'Sampling/CG iterations=3' --set 'Inversion/Max iterations=4'";
+      " --method subsampled-gauss-newton --set 'Sampling/CG iterations=3' --set 'Inversion/Max "
+      "iterations=4'";
   const std::string square = "run " + quoted(source_file("experiments/roosta_2d.prm"));
-  for (const std::string& command : {std::string("invert tank/simulated.txt -p tank.prm"), square,
-                                     square + " --method subsampled-gauss-newton" + few_steps}) {
+  for (const std::string& command :
+       {std::string("invert tank/simulated.txt -p tank.prm"), square, square + few_steps}) {
     ASSERT_EQ(ohmlens(command + " --overwrite -o one"), 0) << errors();
     ASSERT_EQ(ohmlens(command + " --overwrite -o three", launcher + "3"), 0) << errors();
     expect_same_model("one", "three", 1e-4);
