@@ -81,7 +81,8 @@ std::optional<Fit> Refit::near(const Belief& belief) {
     }
     Calibration calibration = fit.misfit->calibration().carried_on();
     const int n_checks = calibration.n_checks - calibration_.n_checks;  // each may undo a step
-    if (n_steps >= max_refit_steps + std::min(n_checks, max_refit_steps) || !may_go_on()) {
+    const int steps_left = max_refit_steps + std::min(n_checks, max_refit_steps) - n_steps;
+    if (steps_left <= 0 || !may_go_on()) {
       break;
     }
     const double value = fit.misfit->value();
@@ -104,6 +105,11 @@ std::optional<Fit> Refit::near(const Belief& belief) {
         fit.misfit = std::move(trial);
       }
       calibration.anchor = {};  // its Jacobian has mispredicted
+    }
+    // Far from the goal a step aims at nearly all of the way, so a slow one shows the best pace.
+    if (fit.misfit && fit.misfit->chi2() > proportional * chi2_ &&
+        chi2 * std::pow(fit.misfit->value() / value, steps_left) > proportional * chi2_) {
+      break;
     }
   }
   return std::nullopt;
