@@ -20,8 +20,21 @@ struct Raster {
   }
 };
 
-/// Points x cells: each vertex takes the mean of its cells, and each point lies between the
-/// vertices of its own. The row of a point outside the mesh is empty.
-SparseMatrix interpolation_onto(const Raster& raster, const Mesh& mesh);
+/// Vertices x cells: each vertex takes the mean of its cells.
+SparseMatrix vertex_means(const Mesh& mesh);
+
+/// The same with weights that favour no side of the vertex, so that an even slope stays even on an
+/// uneven mesh. They stay positive.
+SparseMatrix balanced_vertex_means(const Mesh& mesh);
+
+/// Points x vertices: each point lies between the corners of its cell. The row of a point outside
+/// the mesh is empty.
+SparseMatrix corner_weights_on(const Raster& raster, const Mesh& mesh);
+SparseMatrix corner_weights_on(const std::vector<Position>& points, const Mesh& mesh);
+
+/// Points x cells: from the plain means.
+inline SparseMatrix interpolation_onto(const Raster& raster, const Mesh& mesh) {
+  return corner_weights_on(raster, mesh) * vertex_means(mesh);
+}
 
 }  // namespace ohmlens

@@ -7,6 +7,7 @@
 
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/output/files/history_table.h"
+#include "ohmlens/output/stored_site.h"
 #include "ohmlens/survey/io/formats/text_table.h"
 
 namespace ohmlens {
@@ -49,6 +50,9 @@ StoredResult result_in(const std::filesystem::path& folder, const std::string& t
                       read_vtu(folder / "model.vtu"),
                       read_vtu(folder / "electrodes.vtu"),
                       read_columns(folder / "predicted.csv")};
+  if (files.contains("apparent.csv")) {
+    result.geometric_factors = read_columns(folder / "apparent.csv")["factor"];
+  }
   if (files.contains("history.csv")) {
     result.history = parse_history(folder / "history.csv", read_text(folder / "history.csv"));
   }
@@ -61,28 +65,6 @@ StoredResult result_in(const std::filesystem::path& folder, const std::string& t
   return result;
 }
 
-/// None unless the cells stand upright.
-std::optional<Site> plane_of(const Mesh& mesh, const std::vector<Position>& electrodes) {
-  const auto [low, high] = mesh.bounds();
-  if (mesh.dimension != 2 || low.z() == high.z()) {
-    return std::nullopt;
-  }
-  const Position first = electrodes.empty() ? mesh.vertices[0] : electrodes[0];
-  const auto on_map = [&](const Position& point) -> Position {
-    return (point - first).cwiseProduct(Position(1, 1, 0));
-  };
-  const Position farthest =
-      std::ranges::max(mesh.vertices, {}, [&](const Position& at) { return on_map(at).norm(); });
-  const Position along = low.y() == high.y() ? Position::UnitX() : on_map(farthest).normalized();
-  Site site{.shape = Shape::profile, .origin = {first.x(), first.y(), 0}};
-  site.axes << along, Position::UnitZ(), along.cross(Position::UnitZ());
-  site.spread = first_numbers(electrodes.size());
-  for (const Position& electrode : electrodes) {
-    site.electrodes.push_back(site.from_user(electrode));
-  }
-  return site;
-}
-
 }  // namespace
 
 Model model_of(const StoredResult& stored) {
@@ -91,8 +73,8 @@ Model model_of(const StoredResult& stored) {
       .mesh = grid.mesh,
       .conductivity = grid.values("conductivity"),
       .coverage = grid.values("coverage"),
-      .electrodes = stored.electrodes.mesh.vertices,
-      .site = plane_of(grid.mesh, stored.electrodes.mesh.vertices),
+      .electrodes = surveyed_electrodes(stored),
+      .site = stored_site(stored),
       .fields = {grid.data.begin(), grid.data.end()},
       .coverage_threshold = nlohmann::json::parse(stored.summary).value("coverage_threshold", 0.0)};
   for (const char* name : {"resistivity", "conductivity", "coverage"}) {
@@ -100,7 +82,8 @@ Model model_of(const StoredResult& stored) {
   }
   if (model.site) {
     for (Position& vertex : model.mesh.vertices) {
-      vertex = model.site->from_user(vertex).cwiseProduct(Position(1, 1, 0));
+      vertex = model.site->from_user(vertex);
+      vertex.z() = model.mesh.dimension == 2 ? 0 : vertex.z();
     }
   }
   return model;

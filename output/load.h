@@ -24,13 +24,13 @@ struct StoredResult {
   std::vector<HistoryRow> history;           // of all methods and time steps, in order
   std::vector<Grid> steps;                   // of a series, from the reference on
   std::vector<ColumnTable> predicted_steps;  // of a survey's series, from step 1 on
+  Vector geometric_factors;                  // empty where there are none
 };
 
 /// Opens the results of every release. Throws an InputError if the folder holds no whole one.
 StoredResult load_result(const std::filesystem::path& folder);
 
-/// A profile gets the upright plane through its electrodes back; other models keep the user's
-/// coordinates.
+/// With its site, as far as the files tell it.
 Model model_of(const StoredResult& stored);
 
 }  // namespace ohmlens

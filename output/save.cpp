@@ -7,6 +7,7 @@
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/base/parallel.h"
 #include "ohmlens/base/stopwatch.h"
+#include "ohmlens/output/explorer/explorer.h"
 #include "ohmlens/output/figures/convergence_png.h"
 #include "ohmlens/output/files/history_table.h"
 #include "ohmlens/output/files/model_files.h"
@@ -43,7 +44,8 @@ class FileSet {
     files_[name + "s.pvd"] = series_pvd(name, conductivities.size());
   }
 
-  void add_pictures(std::vector<Picture> pictures) {
+  void add_pictures(std::vector<Picture> pictures, std::function<std::string()> explorer) {
+    make_explorer_ = std::move(explorer);
     pictures_ = std::move(pictures);
     std::erase_if(pictures_, [&](const Picture& picture) {
       return !options_.writes_report && !picture.name.starts_with("model");
@@ -84,16 +86,22 @@ class FileSet {
     for (const Picture& picture : pictures_) {
       files_[picture.name + ".png"];
     }
-    parallel_for(std::ssize(makers_), [&](Index i) {
-      const auto& [name, make] = makers_[i];
+    const bool has_report = options_.writes_report && !pictures_.empty();
+    std::string explorer;
+    parallel_for(std::ssize(makers_) + 1, [&](Index i) {
+      if (i == 0) {
+        explorer = has_report ? make_explorer_() : "";
+        return;
+      }
+      const auto& [name, make] = makers_[i - 1];
       if (const auto kept = files_.find(name); kept != files_.end()) {
         kept->second = make();
       } else {
         sink(name, make());
       }
     });
-    if (options_.writes_report && !pictures_.empty()) {
-      files_["report.html"] = report_html(title, summary, stopping, pictures_, files_);
+    if (has_report) {
+      files_["report.html"] = report_html(title, summary, stopping, pictures_, files_, explorer);
     }
     for (const auto& [name, contents] : files_) {
       sink(*names.insert(name).first, contents);
@@ -114,6 +122,7 @@ class FileSet {
   Files files_;
   std::vector<std::pair<std::string, std::function<std::string()>>> makers_;
   std::vector<Picture> pictures_;
+  std::function<std::string()> make_explorer_;
   Stopwatch clock_;
 };
 
@@ -189,7 +198,8 @@ void require_result(bool is_there) {
 void make_files(const Inversion& inversion, const OutputOptions& options, const FileSink& sink) {
   require_result(inversion.survey != nullptr);
   FileSet files(options);
-  files.add_pictures(pictures_of(inversion, title_of(inversion)));
+  files.add_pictures(pictures_of(inversion, title_of(inversion)),
+                     [&] { return explorer_html(inversion, dated_models_of(inversion)); });
   files.add_model_and_readings(inversion);
   files.add("history.csv", [&] { return history_csv(inversion); });
   add_layers(files, inversion);
@@ -221,7 +231,9 @@ void make_files(const Inversion& inversion, const OutputOptions& options, const 
 void make_files(const Simulation& simulation, const OutputOptions& options, const FileSink& sink) {
   require_result(simulation.survey != nullptr);
   FileSet files(options);
-  files.add_pictures(pictures_of(simulation, title_of(simulation)));
+  files.add_pictures(pictures_of(simulation, title_of(simulation)), [&] {
+    return explorer_html(simulation, {{"", {}, simulation.model.resistivity()}});
+  });
   files.add_model_and_readings(simulation);
   if (simulation.noisy_survey) {
     files.add("simulated.ohm",

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ohmlens/base/dates.h"
 #include "ohmlens/inverse/appraisal/appraisal.h"
 #include "ohmlens/inverse/imaging/refit.h"
 #include "ohmlens/inverse/methods/few_layers.h"
@@ -69,6 +70,8 @@ struct Inversion : Result {
   std::optional<FewLayers> few_layers;  // beside the smooth ones of a layered model
   /// The other soundings of its table, in the order of the survey's `sites`. The caller adds them.
   std::vector<Inversion> further_sites;
+  /// Of the survey, or of the reference and each step. The caller adds them, if they are known.
+  std::vector<Date> dates;
 
   /// Whether going on from its checkpoint would change nothing.
   bool is_finished() const {

@@ -105,6 +105,12 @@ Problem Problem::of_reference_case(const ProblemOptions& options, const Context&
   return Problem(made(options, context, reference_case_parts));
 }
 
+Problem Problem::with_prior(PriorModel prior) const {
+  Parts parts = *parts_;
+  parts.prior = std::move(prior);
+  return Problem(std::move(parts));
+}
+
 Problem Problem::with_data(const Observations& data) const {
   const Index count = this->data().values.size();
   require_length(data.values.size(), count, "values", "reading");

@@ -8,6 +8,8 @@
 
 namespace ohmlens {
 
+struct PriorModel;
+
 /// A problem's readings over one model, with their derivatives by its conductivities. The
 /// products come from the electrodes' fields, without forming the Jacobian.
 class Linearized {
@@ -44,6 +46,8 @@ class Problem {
 
   /// The same with other values, errors and flaws for its readings, and without time steps.
   Problem with_data(const Observations& data) const;
+  /// The same with other knowledge of its unknowns.
+  Problem with_prior(PriorModel prior) const;
 
   const Survey& survey() const;
   const Observations& data() const;

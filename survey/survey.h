@@ -88,6 +88,7 @@ struct Survey {
   bool counts_from_zero = false;     // in the file, so that each label is one more than there
   std::vector<Position> topography;  // further points of the ground surface
   std::vector<Reading> readings;
+  std::string coordinate_system;     // of x and y; empty if they are local
   std::string polarization_unit;     // empty if the file does not say
   std::vector<std::string> parts;    // the files of a merged survey
   std::vector<std::string> sources;  // all files that were read, side tables too

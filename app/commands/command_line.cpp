@@ -27,6 +27,7 @@ struct Arguments {
   std::string reference;
   std::string electrodes;
   std::string topography;
+  std::string exclusions;
   std::string format;
   std::string seed;
   std::string threads;
@@ -38,9 +39,12 @@ struct Arguments {
   bool resumes = false;
   bool quiet = false;
   bool json = false;
+  ViewRequest view;
+  FeatureRequest feature;
 };
 
-void add_options(CLI::App& app, Arguments& arguments) {
+/// Those that say how a survey is read.
+void add_input_options(CLI::App& app, Arguments& arguments) {
   app.add_option("-p,--parameters", arguments.parameter_file, "Read settings from a parameter file")
       ->type_name("FILE.prm");
   const auto append = [&](const std::vector<std::string>& more) {
@@ -50,14 +54,21 @@ void add_options(CLI::App& app, Arguments& arguments) {
          "--set", append, "Set one parameter; repeatable, and beats the file")
       ->type_name("'Section/Key=value'")
       ->allow_extra_args(false);
+  app.add_option("--electrodes", arguments.electrodes, "A table of the electrodes' positions")
+      ->type_name("FILE");
+  app.add_option("--topography", arguments.topography, "A table of terrain points")
+      ->type_name("FILE");
+  app.add_option("--exclude", arguments.exclusions,
+                 "Readings to set aside, as the report saves them")
+      ->type_name("FILE");
+}
+
+void add_options(CLI::App& app, Arguments& arguments) {
+  add_input_options(app, arguments);
   app.add_option("-o,--output", arguments.output_directory, "Output folder (default: NAME-result)")
       ->type_name("DIR");
   app.add_option("--reference", arguments.reference,
                  "An earlier survey or the uniform tank; the data are then time steps")
-      ->type_name("FILE");
-  app.add_option("--electrodes", arguments.electrodes, "A table of the electrodes' positions")
-      ->type_name("FILE");
-  app.add_option("--topography", arguments.topography, "A table of terrain points")
       ->type_name("FILE");
   app.add_option("--method", arguments.method,
                  "The method, or several to compare, between commas (default: auto)")
@@ -72,6 +83,67 @@ void add_options(CLI::App& app, Arguments& arguments) {
   app.add_flag("--quiet", arguments.quiet, "Print only warnings and errors");
 }
 
+/// For a command that writes one file.
+void add_file_options(CLI::App& command, Arguments& arguments, const std::string& kinds,
+                      bool is_required) {
+  command.add_option("-o,--output", arguments.view.output, kinds)
+      ->type_name("FILE")
+      ->required(is_required);
+  command.add_flag("--overwrite", arguments.overwrite, "Replace that file");
+  command.add_flag("--quiet", arguments.quiet, "Print only warnings and errors");
+}
+
+CLI::App& add_view_command(CLI::App& app, Arguments& arguments, ViewCommand kind, const char* name,
+                           const char* description, const std::string& kinds) {
+  CLI::App& command = *app.add_subcommand(name, description);
+  command
+      .add_option("RESULT", arguments.view.inputs, "Folders that invert or simulate has written")
+      ->required();
+  add_file_options(command, arguments, kinds, kind != ViewCommand::extract);
+  for (const OptionList list = arguments.view.options.list(kind);
+       const Option& option : list.options()) {
+    const auto assign = [list, key = option.key](const std::vector<std::string>& values) {
+      list.set(key, joined(values, ","));
+    };
+    const bool is_choice = option.allowed.contains('|');
+    CLI::Option& flag = *command
+                             .add_option_function<std::vector<std::string>>("--" + option.key,
+                                                                            assign, option.meaning)
+                             ->type_name(is_choice ? option.allowed : "")
+                             ->allow_extra_args(false);
+    if (option.key == "range") {
+      flag.expected(2)->delimiter(',');
+    }
+  }
+  return command;
+}
+
+void add_client_commands(CLI::App& app, Arguments& arguments) {
+  add_input_options(add_view_command(app, arguments, ViewCommand::plot, "plot",
+                                     "A figure of results, or of a survey's readings",
+                                     "The figure: .png, .svg, .pdf, .gif or .html"),
+                    arguments);
+  add_view_command(app, arguments, ViewCommand::extract, "extract",
+                   "A borehole, an interface, a grid, a volume or a time curve, as a table",
+                   "The table (default: printed)");
+  add_view_command(app, arguments, ViewCommand::export_map, "export", "Results for a GIS or CAD",
+                   "The map: .tif, .gpkg, .kml or .dxf");
+  CLI::App& check =
+      *app.add_subcommand("check", "Whether the readings demand a feature, or a plan would see it");
+  check.add_option("RESULT", arguments.data_files,
+                   "A result's folder or a survey; none for a plan");
+  check
+      .add_option("--region", arguments.feature.region,
+                  "A condition in x, y and z that holds round the feature")
+      ->required();
+  check
+      .add_option("--resistivity", arguments.feature.resistivity,
+                  "Of the region without it (default: that of its surroundings)")
+      ->check(CLI::Range(1e-9, 1e12));
+  add_file_options(check, arguments, "A figure of both models: .png, .svg or .pdf", false);
+  add_input_options(check, arguments);
+}
+
 /// Those that the command line sets.
 std::vector<GivenKey> keys_in(const Arguments& arguments, bool fits) {
   std::vector<GivenKey> keys;
@@ -84,6 +156,7 @@ std::vector<GivenKey> keys_in(const Arguments& arguments, bool fits) {
         {"Data/Reference", "--reference", !arguments.reference.empty()},
         {"Data/Electrodes", "--electrodes", !arguments.electrodes.empty()},
         {"Data/Topography", "--topography", !arguments.topography.empty()},
+        {"Data/Exclude file", "--exclude", !arguments.exclusions.empty()},
         {fits ? "Fit/Method" : "Inversion/Method", "--method", !arguments.method.empty()},
         {"Device", "--device", !arguments.device.empty()},
         {"Output/Overwrite", "--overwrite", arguments.overwrite},
@@ -130,6 +203,7 @@ Settings settings_of(const std::string& command, const Arguments& arguments,
   for (const auto& [path, value] : {std::pair(&settings.directory, arguments.output_directory),
                                     std::pair(&settings.data.reference, arguments.reference),
                                     std::pair(&settings.data.electrodes, arguments.electrodes),
+                                    std::pair(&settings.data.exclusions, arguments.exclusions),
                                     std::pair(&settings.data.topography, arguments.topography)}) {
     *path = value.empty() ? *path : value;
   }
@@ -157,6 +231,39 @@ void write_result(Settings settings, const std::filesystem::path& source) {
   std::signal(SIGPIPE, SIG_IGN);  // a closed log must not end the run
   constexpr std::array commands{invert_command, simulate_command, fit_command};
   commands.at(std::to_underlying(settings.command))(settings);
+}
+
+/// For a command that goes on from a result: it takes the settings of that result's run.
+std::string take_result(Arguments& arguments) {
+  const std::filesystem::path folder = arguments.data_files.at(0);
+  if (!std::filesystem::exists(folder / "parameters.prm")) {
+    throw InputError(folder, "this is no result; name the folder that `invert` has written");
+  }
+  arguments.data_files.clear();
+  return folder / "parameters.prm";
+}
+
+using ClientWork = std::function<void(const Settings&)>;
+
+/// Of the commands that run on one rank; empty for any other.
+ClientWork client_work(const std::string& command, const Arguments& arguments) {
+  std::map<std::string, ClientWork> commands{
+      {"plot", std::bind_back(view_command, ViewCommand::plot, arguments.view)},
+      {"extract", std::bind_back(view_command, ViewCommand::extract, arguments.view)},
+      {"export", std::bind_back(view_command, ViewCommand::export_map, arguments.view)},
+      {"check", std::bind_back(check_command, arguments.feature, arguments.view.output)},
+      {"add", std::bind_back(add_command, arguments.data_files)},
+      {"campaign", campaign_command}};
+  return commands[command];
+}
+
+void execute_for_client(const std::string& command, Arguments arguments, const ClientWork& work) {
+  const std::vector<std::string>& inputs = arguments.data_files;
+  const bool has_result = command == "add" || (command == "check" && !inputs.empty() &&
+                                               std::filesystem::is_directory(inputs[0]));
+  const std::string run_file = has_result ? take_result(arguments) : "";
+  const Settings settings = settings_of(command, arguments, run_file);
+  run_on_threads(threads_within_address_limit(settings.context.threads), [&] { work(settings); });
 }
 
 void execute(const std::string& command, const Arguments& arguments, const std::string& run_file,
@@ -212,30 +319,37 @@ int parse_and_execute(int argc, const char* const* argv, const Communicator& ran
   Arguments arguments;
   std::string run_file;
   add_options(app, arguments);
-  const auto add_command = [&](const char* name, const char* description) {
+  const auto add_job = [&](const char* name, const char* description) {
     CLI::App* command = app.add_subcommand(name, description);
     add_options(*command, arguments);
     return command;
   };
-  add_command("invert", "From a survey file to a model")
+  add_job("invert", "From a survey file to a model")
       ->add_option("DATA", arguments.data_files,
                    "The survey in any known format; several files are merged");
-  add_command("simulate", "Readings for Model/Layers or Model/Conductivity")
+  add_job("campaign", "Every survey of a folder, with a table of verdicts and a map")
+      ->add_option("FOLDER", arguments.data_files, "The folder, or its files")
+      ->required();
+  add_job("add", "Further dates for a finished series, without fitting the old ones again")
+      ->add_option("FILES", arguments.data_files, "The result's folder, then the new surveys")
+      ->required()
+      ->expected(2, -1);
+  add_client_commands(app, arguments);
+  add_job("simulate", "Readings for Model/Layers or Model/Conductivity")
       ->add_option("SURVEY", arguments.data_files, "The survey; it needs only the columns a b m n");
-  CLI::App* fit =
-      add_command("fit", "An optimizer on a LIBSVM file: by default, logistic regression");
+  CLI::App* fit = add_job("fit", "An optimizer on a LIBSVM file: by default, logistic regression");
   fit->add_option("DATA", arguments.data_files, "Lines of a label and index:value pairs");
   fit->footer(std::format("Methods: {}", joined(method_names(), ", ")));
   fit->add_option("--ridge", arguments.ridge, "Adds (L/2) |x|^2 (default: 1/rows, or 0 with --l1)")
       ->type_name("L");
   fit->add_option("--l1", arguments.l1, "Adds L |x|_1")->type_name("L");
-  add_command("run", "Whatever a parameter file says")
+  add_job("run", "Whatever a parameter file says")
       ->add_option("FILE", run_file, "A .prm file; paths in it are relative to it")
       ->required();
-  CLI::App* info = add_command("info", "What a file holds, and what is suspect in it");
+  CLI::App* info = add_job("info", "What a file holds, and what is suspect in it");
   info->add_option("DATA", arguments.data_files, "The survey")->required();
   info->add_flag("--json", arguments.json, "Print JSON");
-  CLI::App* convert = add_command("convert", "A survey into another format");
+  CLI::App* convert = add_job("convert", "A survey into another format");
   convert->add_option("FILES", arguments.data_files, "One or more inputs, then the output")
       ->required()
       ->expected(2, -1);
@@ -244,7 +358,7 @@ int parse_and_execute(int argc, const char* const* argv, const Communicator& ran
                    "Of the output (default: .ohm unified, .dat res2dinv, protocol.dat r2, .obs "
                    "ubc, .srv e4d, .csv csv)")
       ->transform(CLI::IsMember(writable_formats(), CLI::ignore_case));
-  add_command("parameters", "Every parameter with its default and meaning, as a .prm file");
+  add_job("parameters", "Every parameter with its default and meaning, as a .prm file");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -254,7 +368,12 @@ int parse_and_execute(int argc, const char* const* argv, const Communicator& ran
     std::print(stderr, "{}", app.help());
     return 2;
   }
-  execute(app.get_subcommands()[0]->get_name(), arguments, run_file, ranks);
+  const std::string command = app.get_subcommands()[0]->get_name();
+  if (const auto work = client_work(command, arguments); !work) {
+    execute(command, arguments, run_file, ranks);
+  } else if (ranks.rank() == 0) {
+    execute_for_client(command, arguments, work);
+  }
   return 0;
 }
 

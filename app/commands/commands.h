@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "ohmlens/app/run/client_jobs.h"
 #include "ohmlens/survey/io/formats/writers.h"
 
 namespace ohmlens {
@@ -15,6 +16,14 @@ void info_command(const Settings& settings, bool as_json);
 /// An empty `wanted` format follows from the name of the output.
 void convert_command(const Settings& settings, const std::string& output,
                      const std::string& wanted);
+
+void view_command(const Settings& settings, ViewCommand command, const ViewRequest& request);
+void check_command(const Settings& settings, const FeatureRequest& request,
+                   const std::string& figure);
+/// `files` are the result's folder and the new surveys, and the settings those of that result.
+void add_command(const Settings& settings, const std::vector<std::string>& files);
+/// Data/File names the folder, or its files.
+void campaign_command(const Settings& settings);
 
 /// Its notes and losses begin with the survey's own notes and warnings.
 struct Conversion {

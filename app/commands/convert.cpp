@@ -12,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void refuse_to_replace(const fs::path& file, const Settings& settings) {
+void refuse_to_convert_into(const fs::path& file, const Settings& settings) {
   std::vector<std::string> inputs = settings.data.files;
   inputs.insert(inputs.end(), {settings.data.electrodes, settings.data.topography});
   std::error_code ignored;
@@ -21,12 +21,7 @@ void refuse_to_replace(const fs::path& file, const Settings& settings) {
       throw InputError(file, "this is an input of the conversion; choose another name");
     }
   }
-  if (fs::exists(file, ignored) && !fs::is_regular_file(file, ignored)) {
-    throw InputError(file, "this is not a plain file, so it cannot be replaced");
-  }
-  if (!settings.output.overwrite && fs::exists(file, ignored)) {
-    throw InputError(file, "the file exists; choose another name, or replace it with --overwrite");
-  }
+  require_replaceable(file, settings.output.overwrite);
 }
 
 }  // namespace
@@ -34,14 +29,14 @@ void refuse_to_replace(const fs::path& file, const Settings& settings) {
 Conversion convert(const Settings& settings, const std::string& output, std::string format) {
   const std::array suffixes{electrodes_suffix, topography_suffix, ""};
   for (const char* suffix : suffixes) {
-    refuse_to_replace(output + suffix, settings);
+    refuse_to_convert_into(output + suffix, settings);
   }
   Survey survey = survey_of(settings);
   if (!survey.sites.empty()) {
     throw InputError(survey.file, "the table holds several soundings; choose one with Data/Site");
   }
   supply_factors(survey, settings.problem.geometry);
-  apply_screening(survey, settings.problem.data);
+  apply_screening(survey, with_geometry_files(settings).data);
   for (const std::string& part : survey.sources) {
     if (std::error_code ignored; fs::equivalent(part, output, ignored)) {
       throw InputError(output, "this is an input of the conversion; choose another name");

@@ -12,10 +12,10 @@ namespace ohmlens {
 namespace {
 
 Inspection inspect_input(const Settings& settings) {
-  if (!is_tank(settings)) {
-    return inspect(survey_of(settings), settings.problem);
-  }
   const ProblemOptions options = with_geometry_files(settings);
+  if (!is_tank(settings)) {
+    return inspect(survey_of(settings), options);
+  }
   return inspect(recording_in(settings.data.first(), settings.patterns.voltages, settings, options),
                  options);
 }

@@ -5,6 +5,8 @@
 
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/meshes/tank_domain.h"
+#include "ohmlens/survey/io/exclusions.h"
+#include "ohmlens/survey/io/file_dates.h"
 #include "ohmlens/survey/io/formats/mat_file.h"
 #include "ohmlens/survey/io/load.h"
 #include "ohmlens/survey/io/site_tables.h"
@@ -96,6 +98,9 @@ bool is_tank(const Settings& settings) {
 ProblemOptions with_geometry_files(const Settings& settings) {
   ProblemOptions options = settings.problem;
   const ModelFiles& files = settings.model_files;
+  if (!settings.data.exclusions.empty()) {
+    read_exclusions(settings.data.exclusions, options.data);
+  }
   if (!files.mesh.empty()) {
     options.mesh.file = std::make_shared<MeshFile>(read_gmsh(files.mesh));
   } else if (!files.outline.empty()) {
@@ -133,7 +138,7 @@ Survey survey_of(const Settings& settings, const std::string& reference) {
     }
     source.given.push_back(planned_survey(settings.plan));
   }
-  return load_survey(source);
+  return load_survey(std::move(source));
 }
 
 Survey announced_survey(const Settings& settings, const Remarks& remarks,
@@ -161,6 +166,36 @@ Recording recording_in(const std::string& file, const std::string& variable,
   RecordingOptions patterns = patterns_of(settings, options);
   patterns.voltages = variable;
   return load_recording(file, patterns);
+}
+
+std::vector<Date> dates_of(const Settings& settings, Remarks& remarks) {
+  const DataFiles& data = settings.data;
+  const bool is_series = settings.has_reference();
+  const std::size_t count = !is_series ? 1
+                                       : data.files.size() + settings.given.surveys.size() +
+                                             (data.reference.empty() ? 0 : 1);
+  std::vector<SpelledDate> spelled;
+  for (const auto text : data.dates | std::views::split(',')) {
+    spelled.push_back(find_date(std::string(std::from_range, text | std::views::take(100))));
+  }
+  if (data.dates.empty() && !data.files.empty()) {
+    spelled.push_back(date_of_file(is_series ? data.reference : data.first()));
+    spelled.append_range(data.files | std::views::take(count - 1) |
+                         std::views::transform(date_of_file));
+  }
+  const std::vector<Date> dates = settled_dates(spelled);
+  if (!data.dates.empty() && dates.size() != count) {
+    throw InputError(std::format("Data/Dates needs {} between commas, as in 2008-05-09", count));
+  }
+  if (is_series && dates.empty() && std::ranges::any_of(spelled, &SpelledDate::operator bool)) {
+    remarks.note(
+        "Some files have no date, or the order of day and month is in doubt; Data/Dates gives "
+        "them.");
+  }
+  if (!std::ranges::is_sorted(dates | std::views::drop(1))) {
+    remarks.warn("The time steps are not in the order of their dates.");
+  }
+  return dates;
 }
 
 Problem problem_of(const Settings& settings, const Context& context, Remarks& remarks) {

@@ -9,7 +9,7 @@ namespace ohmlens {
 /// Whether the settings or the first file call for the complete electrode model.
 bool is_tank(const Settings& settings);
 
-/// With the user's mesh, and a tank's outline and electrodes.
+/// With the user's mesh and exclusions, and a tank's outline and electrodes.
 ProblemOptions with_geometry_files(const Settings& settings);
 
 /// The files of Data/File with their side tables, after any reference; or the plan.
@@ -23,6 +23,9 @@ Survey announced_survey(const Settings& settings, const Remarks& remarks,
 /// in an ERT format brings its own patterns. `variable` names the voltages in a MAT file.
 Recording recording_in(const std::string& file, const std::string& variable,
                        const Settings& settings, const ProblemOptions& options);
+
+/// Of the survey, or of the reference and each step; empty unless all are known.
+std::vector<Date> dates_of(const Settings& settings, Remarks& remarks);
 
 /// Of a survey, a tank or a reference case.
 Problem problem_of(const Settings& settings, const Context& context, Remarks& remarks);

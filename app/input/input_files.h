@@ -10,6 +10,8 @@ struct DataFiles {
   std::string reference;
   std::string electrodes;
   std::string topography;
+  std::string exclusions;
+  std::string dates;
   std::optional<bool> are_horizontal;
 
   void declare(OptionList& list) {
@@ -19,12 +21,18 @@ struct DataFiles {
     list.path("Data/Reference", reference,
               "An earlier survey, or the voltages of the uniform tank. Each file or frame of "
               "Data/File is then a time step, in the order given.");
+    list.text("Data/Dates", dates,
+              "Of the survey, or of the reference and each step, between commas, as in 2008-05-09 "
+              "14:30. If empty, they come from the files' names or heads.");
     list.path("Data/Electrodes", electrodes,
               "A table of x, y and z, and perhaps label, buried and remote, that gives or replaces "
               "the positions.");
     list.path("Data/Topography", topography,
               "A table of distance and height, or of x, y and z. Electrodes without heights take "
               "them from it.");
+    list.path("Data/Exclude file", exclusions,
+              "Readings and electrodes to set aside, as the report saves them: rows of a, b, m and "
+              "n as in predicted.csv, or of one electrode.");
     list.choice("Data/Distances", are_horizontal, "auto|tape|horizontal",
                 "Whether x in these tables is measured along the ground. auto goes by the table's "
                 "header or flag; failing that, terrain for an instrument's file is along the "

@@ -34,6 +34,7 @@ struct Settings {
   OutputOptions output;
   std::string directory;
   bool resumes = false;
+  bool adds_steps = false;  // to the series in the folder, whose fits serve if they can
   bool quiet = false;
   std::vector<std::pair<Level, std::string>> remarks;  // on the settings themselves
 

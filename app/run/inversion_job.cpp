@@ -63,6 +63,8 @@ std::optional<Inversion> inversion_job(Run& run, const Watch& watch) {
   if (settings.output.grid_step > 0) {
     check_grid(problem.model(problem.reference_conductivity()), settings.output.grid_step);
   }
+  const std::vector<Date> dates =
+      is_tank(settings) ? std::vector<Date>() : dates_of(settings, run.remarks());
   std::optional<CheckpointFile> checkpoint;
   std::optional<Resumption> resumption = Resumption();
   if (!settings.directory.empty()) {
@@ -82,6 +84,7 @@ std::optional<Inversion> inversion_job(Run& run, const Watch& watch) {
     watch.observer(attempt);
   };
   Inversion result = invert(problem, settings.inversion, context, *resumption);
+  result.dates = dates;
   describe_fit(result, run.remarks());
   add_further_sites(result, settings, run);
 
@@ -91,7 +94,7 @@ std::optional<Inversion> inversion_job(Run& run, const Watch& watch) {
                          name_of(result.outcome.status), result.chi2(), result.iterations,
                          std::isnan(error) ? "" : std::format(", model error {:.3f}", error),
                          verdict_of(result), describe(result.cost)),
-             result.outcome, [&] { return checkpoint.value().text(result.is_finished()); });
+             result.outcome, [&] { return checkpoint.value().text(); });
   return result;
 }
 

@@ -112,7 +112,7 @@ std::optional<Resumption> resumption_of(const CheckpointFile& file, const Settin
   if (!settings.resumes) {
     return resumption;
   }
-  if (std::optional found = file.load()) {
+  if (std::optional found = file.load(!settings.adds_steps)) {
     if (found->is_of_the_result && !settings.output.overwrite &&
         holds_finished_result(settings.directory)) {
       require_same_request(settings);
@@ -121,7 +121,9 @@ std::optional<Resumption> resumption_of(const CheckpointFile& file, const Settin
     resumption.from = std::move(found->checkpoint);
   }
   if (!resumption.from || (!resumption.from->state && resumption.from->steps.empty())) {
-    remarks.note("There is no step to resume from, so the run starts from the beginning.");
+    remarks.note(settings.adds_steps
+                     ? "The result keeps no fits for this mesh, so all dates are fitted once more."
+                     : "There is no step to resume from, so the run starts from the beginning.");
   }
   return resumption;
 }

@@ -9,7 +9,7 @@
 #include "ohmlens/app/run/inputs.h"
 #include "ohmlens/base/limits.h"
 #include "ohmlens/base/plug_in.h"
-#include "ohmlens/output/figures/figure.h"
+#include "ohmlens/output/figures/contours.h"
 #include "ohmlens/output/files/vtu.h"
 
 namespace ohmlens {
@@ -34,8 +34,17 @@ void print_if_possible(std::FILE* stream, const std::string& line) {
 
 }  // namespace
 
-std::array<std::future<void>, 2> load_writers() {
-  return {start_loading(CairoPlugIn::name), start_loading(VtkPlugIn::name)};
+Log printing_log(bool is_quiet) {
+  return [is_quiet](Level level, const std::string& line) {
+    if (level == Level::warning || !is_quiet) {
+      print_if_possible(stderr, level == Level::warning ? "Warning: " + line : line);
+    }
+  };
+}
+
+std::array<std::future<void>, 3> load_writers() {
+  return {start_loading(CairoPlugIn::name), start_loading(VtkPlugIn::name),
+          start_loading(ContoursPlugIn::name)};
 }
 
 Run::Run(Settings settings, Log log)
@@ -67,11 +76,7 @@ void Run::print(Level level, const std::string& line) const {
   if (settings_.context.ranks.rank() > 0 || (level != Level::warning && settings_.quiet)) {
     return;
   }
-  if (log_) {
-    log_(level, line);
-  } else {
-    print_if_possible(stderr, level == Level::warning ? "Warning: " + line : line);
-  }
+  (log_ ? log_ : printing_log(false))(level, line);
 }
 
 OutputOptions Run::output_options() const {

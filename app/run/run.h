@@ -13,8 +13,11 @@ inline std::string describe(const Tally& cost) {
          " factorizations";
 }
 
+/// Prints to the standard error; only warnings if `is_quiet`.
+Log printing_log(bool is_quiet);
+
 /// Starts to load the libraries that write a model and its pictures.
-std::array<std::future<void>, 2> load_writers();
+std::array<std::future<void>, 3> load_writers();
 
 /// One run of a command, from the check of its output folder to its result files. Without a folder
 /// in the settings it writes nothing.

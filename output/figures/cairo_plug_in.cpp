@@ -1,5 +1,5 @@
 #include <cairo-ft.h>
-#include <cairo-svg.h>
+#include <cairo-pdf.h>
 #include <png.h>
 
 #include <format>
@@ -11,7 +11,7 @@
 namespace ohmlens {
 namespace {
 
-constexpr double font_size = 15;
+constexpr double points_per_pixel = 0.5;  // so that a wide figure fits a page
 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wpedantic"  // #embed is of C23 and C++26
@@ -38,9 +38,15 @@ cairo_font_face_t* font() {
 }
 
 void trace(cairo_t* context, std::span<const Pixel> points) {
-  cairo_new_path(context);
+  cairo_new_sub_path(context);
   for (const Pixel& point : points) {
     cairo_line_to(context, point.x(), point.y());
+  }
+}
+
+void trace(cairo_t* context, const Area& area) {
+  for (const std::vector<Pixel>& loop : area) {
+    trace(context, loop);
   }
 }
 
@@ -84,15 +90,22 @@ std::string png_of(cairo_surface_t* surface) {
 class CairoFigure : public Figure {
  public:
   CairoFigure(int width, int height, Format format)
-      : is_svg_(format == Format::svg),
-        surface_(is_svg_ ? cairo_svg_surface_create_for_stream(append_bytes, &bytes_, width, height)
-                         : cairo_image_surface_create(CAIRO_FORMAT_RGB24, width, height)),
+      : is_pdf_(format == Format::pdf),
+        scale_(is_pdf_                      ? points_per_pixel
+               : format == Format::fine_png ? 2
+                                            : 1),
+        surface_(is_pdf_ ? cairo_pdf_surface_create_for_stream(append_bytes, &bytes_,
+                                                               scale_ * width, scale_ * height)
+                         : cairo_image_surface_create(CAIRO_FORMAT_RGB24,
+                                                      static_cast<int>(scale_ * width),
+                                                      static_cast<int>(scale_ * height))),
         context_(cairo_create(surface_)) {
-    set_colour(context_, {1, 1, 1});
+    cairo_scale(context_, scale_, scale_);
+    cairo_set_fill_rule(context_, CAIRO_FILL_RULE_EVEN_ODD);
+    set_colour(context_, paper);
     cairo_paint(context_);
     cairo_set_font_face(context_, font());
     cairo_set_line_join(context_, CAIRO_LINE_JOIN_BEVEL);
-    cairo_set_font_size(context_, font_size);
     cairo_font_options_t* options = cairo_font_options_create();
     cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
     cairo_set_font_options(context_, options);
@@ -109,7 +122,7 @@ class CairoFigure : public Figure {
     trace(context_, polygon);
     set_colour(context_, colour);
     cairo_set_antialias(context_, CAIRO_ANTIALIAS_NONE);
-    if (is_svg_) {  // a viewer smooths the edges in any case, so they overlap
+    if (is_pdf_) {  // a viewer smooths the edges in any case, so they overlap
       cairo_set_line_width(context_, 0.6);
       cairo_set_dash(context_, nullptr, 0, 0);
       cairo_stroke_preserve(context_);
@@ -118,14 +131,18 @@ class CairoFigure : public Figure {
     cairo_set_antialias(context_, CAIRO_ANTIALIAS_DEFAULT);
   }
 
-  void clipped(const Pixel& corner, const Pixel& opposite,
-               const std::function<void()>& draw) override {
-    const Pixel low = corner.cwiseMin(opposite).array().floor();
-    const Pixel size = corner.cwiseMax(opposite).array().ceil() - low.array();
-    cairo_rectangle(context_, low.x(), low.y(), size.x(), size.y());
+  void paint(const Area& area, const Colour& colour, double opacity) override {
+    trace(context_, area);
+    cairo_set_source_rgba(context_, colour[0], colour[1], colour[2], opacity);
+    cairo_fill(context_);
+  }
+
+  void within(const Area& area, const std::function<void()>& draw) override {
+    cairo_save(context_);
+    trace(context_, area);
     cairo_clip(context_);
     draw();
-    cairo_reset_clip(context_);
+    cairo_restore(context_);
   }
 
   void stroke(std::span<const Pixel> line, const Colour& colour, double width,
@@ -145,23 +162,26 @@ class CairoFigure : public Figure {
     cairo_fill(context_);
   }
 
-  void text(const std::string& text, const Pixel& place, const Pixel& anchor,
-            bool upright) override {
+  void text(const std::string& text, const Pixel& place, const Pixel& anchor, bool upright,
+            double size) override {
+    cairo_set_font_size(context_, size);
     const std::string shown = valid_utf8(text);
     cairo_text_extents_t extents;
     cairo_text_extents(context_, shown.c_str(), &extents);
     cairo_save(context_);
     cairo_translate(context_, place.x(), place.y());
     cairo_rotate(context_, upright ? -std::numbers::pi / 2 : 0);
-    cairo_move_to(context_, -anchor.x() * extents.x_advance, (1 - anchor.y()) * 0.73 * font_size);
+    cairo_move_to(context_, -anchor.x() * extents.x_advance,
+                  (1 - anchor.y()) * capital_height * size);
     set_colour(context_, ink);
     cairo_show_text(context_, shown.c_str());
+    cairo_new_path(context_);
     cairo_restore(context_);
   }
 
   std::string bytes() override {
     cairo_status_t status = cairo_status(context_);
-    if (is_svg_) {
+    if (is_pdf_) {
       cairo_surface_finish(surface_);
     } else if (status == CAIRO_STATUS_SUCCESS) {
       bytes_ = png_of(surface_);
@@ -175,7 +195,8 @@ class CairoFigure : public Figure {
 
  private:
   std::string bytes_;
-  bool is_svg_;
+  bool is_pdf_;
+  double scale_;
   cairo_surface_t* surface_;
   cairo_t* context_;
 };

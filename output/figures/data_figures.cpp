@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <ranges>
+#include <set>
 
-#include "ohmlens/output/figures/colour_bar.h"
+#include "ohmlens/output/figures/pseudosection.h"
 
 namespace ohmlens {
 namespace {
@@ -12,27 +14,7 @@ namespace {
 constexpr int page_width = 1130;
 constexpr Index max_marks = 30'000;  // more would only cover each other
 
-/// Above it, uniform ground gives half of the reading (Edwards, 1977).
-double median_depth(const Quadrupole& electrodes, const std::vector<Position>& places) {
-  double longest = 0;
-  const auto from_below = [&](double depth) {
-    double sum = 0;
-    for (const auto& [source, receiver, sign] : PolePairs(electrodes)) {
-      const double distance = (places[source] - places[receiver]).norm();
-      longest = std::max(longest, distance);
-      sum += sign / std::sqrt(distance * distance + 4 * depth * depth);
-    }
-    return sum;
-  };
-  const double whole = from_below(0);
-  double shallow = 0;
-  double deep = longest;
-  for (int halving = 0; halving < 12; ++halving) {
-    (from_below((shallow + deep) / 2) / whole > 0.5 ? shallow : deep) = (shallow + deep) / 2;
-  }
-  return shallow;
-}
-
+/// Those that a figure shows.
 struct Marks {
   std::vector<Index> readings;
   std::vector<Pixel> places;
@@ -41,43 +23,34 @@ struct Marks {
 };
 
 Marks marks_of(const Result& result) {
-  const std::optional<Site>& site = result.model.site;
-  const Survey& survey = *result.survey;
-  Marks marks{.is_pseudosection =
-                  site && site->profile && std::ranges::all_of(site->spread, [&](int i) {
-                    return site->depth_of(site->electrodes[i]) < 0.05 * site->profile->length();
-                  })};
-  const std::vector<Protocol::Pair> pairs =
-      marks.is_pseudosection || !result.pairs.empty() ? result.pairs : protocol_of(survey).readings;
-  const Index count = result.predicted.size();
-  const Eigen::AlignedBox3d spread = site ? site->bounds() : Eigen::AlignedBox3d();
+  Marks marks{.is_pseudosection = has_pseudosection(result.model)};
+  const Index count = result.data.values.size();
   for (Index i = 0; i < count; i += count / max_marks + 1) {
-    if (!result.data.used(i)) {
-      continue;
+    if (result.data.used(i)) {
+      marks.readings.push_back(i);
     }
-    Pixel place;
-    if (marks.is_pseudosection) {
-      Eigen::AlignedBox3d span;
-      for (const int electrode : survey.readings[i].electrodes.all()) {
-        if (electrode != remote && spread.contains(site->electrodes[electrode])) {
-          span.extend(site->electrodes[electrode]);
-        }
-      }
-      place = {site->shown_distance(span.center().x()),
-               median_depth(survey.readings[i].electrodes, site->electrodes)};
-    } else {
-      place = {pairs[i].source + 1, pairs[i].measurement + 1};
-    }
-    marks.readings.push_back(i);
-    marks.box.extend(marks.places.emplace_back(place));
   }
-  const Pixel margin =
-      0.03 * marks.box.diagonal() +
-      Pixel::Constant(marks.is_pseudosection ? 0.2 * site.value().profile.value().spacing : 0.6);
+  marks.places = places_of(result, marks.readings);
+  std::ranges::for_each(marks.places, [&](const Pixel& place) { marks.box.extend(place); });
+  const Pixel margin = 0.03 * marks.box.diagonal() +
+                       Pixel::Constant(marks.is_pseudosection
+                                           ? 0.2 * result.model.site.value().profile.value().spacing
+                                           : 0.6);
   marks.box = marks.readings.empty()
                   ? Eigen::AlignedBox2d(Pixel(0, 0), Pixel(1, 1))
                   : Eigen::AlignedBox2d(marks.box.min() - margin, marks.box.max() + margin);
   return marks;
+}
+
+/// Between the levels of a pseudosection.
+double least_rise(const Marks& marks) {
+  std::set<double> levels;
+  std::ranges::for_each(marks.places, [&](const Pixel& place) { levels.insert(place.y()); });
+  double least = infinity;
+  for (const auto [upper, lower] : levels | std::views::pairwise) {
+    least = lower > 1.02 * upper ? std::min(least, lower - upper) : least;
+  }
+  return least;
 }
 
 Vector residuals_of(const Result& result) {
@@ -137,42 +110,45 @@ void draw_descent(Figure& figure, const std::vector<double>& history, double tar
 
 }  // namespace
 
-std::string readings_figure(const Result& result, Figure::Format format) {
+std::string readings_figure(const Result& result, Figure::Format format,
+                            const ReadingsStyle& style) {
   const Marks marks = marks_of(result);
-  const bool has_factors = result.geometric_factors.size() > 0;
-  const auto shown = [&](const Vector& values) -> Vector {
-    return (has_factors ? Vector(values.cwiseProduct(result.geometric_factors))
-                        : values)(marks.readings)
-        .cwiseAbs();
-  };
-  const std::array<std::pair<const char*, Vector>, 3> panels{
-      {{"Measured", shown(result.data.values)},
-       {"Predicted", shown(result.predicted)},
-       {"Residuals", residuals_of(result)(marks.readings)}}};
-  const ColourBar sizes({panels[0].second.begin(), panels[0].second.end()},
-                        ColourScale::logarithmic,
-                        has_factors ? "Apparent resistivity (Ω m)" : "Size of the resistance (Ω)");
-  const ColourBar residuals({panels[2].second.begin(), panels[2].second.end()},
-                            ColourScale::about_zero, "(predicted − measured) / error");
-  const bool is_stacked = marks.is_pseudosection;
-  const Pixel size = is_stacked ? Pixel(1000, 130) : Pixel(270, 330);
-  const double bottom = is_stacked ? 570.5 : 360.5;
+  std::vector<std::pair<const char*, Vector>> panels{
+      {"Measured", sizes_shown(result, result.data.values)(marks.readings)}};
+  const bool has_model = result.predicted.size() > 0;
+  if (has_model) {
+    panels.emplace_back("Predicted", sizes_shown(result, result.predicted)(marks.readings));
+    panels.emplace_back("Residuals", residuals_of(result)(marks.readings));
+  }
+  const ColourBar sizes({std::from_range, panels[0].second}, ColourScale::logarithmic,
+                        name_of_sizes(result), style.range, style.palette);
+  const ColourBar residuals({std::from_range, panels.back().second}, ColourScale::about_zero,
+                            "(predicted − measured) / error");
+  const bool is_stacked = marks.is_pseudosection || !has_model;
+  const Pixel size = !has_model   ? Pixel(1000, 330)
+                     : is_stacked ? Pixel(1000, 130)
+                                  : Pixel(270, 330);
+  const double top = style.title.empty() ? 30.5 : 70.5;
+  const double bottom = top + size.y() + (is_stacked && has_model ? 410 : 0);
   const Pixel half =
-      is_stacked
+      marks.is_pseudosection
           ? Pixel(std::clamp(0.5 * size.x() * result.model.site.value().profile.value().spacing /
                                  marks.box.diagonal().x(),
                              1.0, 12.0),
-                  3.5)
+                  std::clamp(0.5 * size.y() * least_rise(marks) / marks.box.diagonal().y(), 3.5,
+                             0.1 * size.y()))
           : Pixel((0.5 * size.cwiseQuotient(marks.box.diagonal())).cwiseMax(0.8));
   const std::unique_ptr<Figure> sheet =
       blank_figure(page_width, static_cast<int>(bottom + 130), format);
   Figure& figure = *sheet;
-  for (int panel = 0; panel < 3; ++panel) {
-    const Pixel corner = Pixel(90.5, 30.5) + panel * (is_stacked ? Pixel(0, 205) : Pixel(365, 0));
+  figure.text(style.title, {page_width / 2.0, 16}, {0.5, 0}, false, title_size);
+  const auto [horizontal_label, vertical_label] = axes_of_readings(result.model);
+  for (int panel = 0; panel < std::ssize(panels); ++panel) {
+    const Pixel corner = Pixel(90.5, top) + panel * (is_stacked ? Pixel(0, 205) : Pixel(365, 0));
     const Axis across{marks.box.min().x(), marks.box.max().x(), corner.x(), corner.x() + size.x(),
-                      is_stacked ? "Midpoint (m)" : "Current pattern"};
+                      horizontal_label};
     const Axis down{marks.box.max().y(), marks.box.min().y(), corner.y() + size.y(), corner.y(),
-                    is_stacked ? "Pseudodepth (m)" : "Measurement"};
+                    vertical_label};
     const auto& [caption, values] = panels[panel];
     figure.clipped(corner, corner + size, [&] {
       for (Index i = 0; i < values.size(); ++i) {
@@ -185,8 +161,10 @@ std::string readings_figure(const Result& result, Figure::Format format) {
     draw_axes(figure, across, down);
     figure.text(caption, corner - Pixel(0, 9), {0, 1});
   }
-  sizes.draw(figure, 310.5, bottom + 62, 440);
-  residuals.draw(figure, 870.5, bottom + 62, 440);
+  sizes.draw(figure, has_model ? 310.5 : 590.5, bottom + 62, 440);
+  if (has_model) {
+    residuals.draw(figure, 870.5, bottom + 62, 440);
+  }
   return figure.bytes();
 }
 

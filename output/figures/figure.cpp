@@ -5,6 +5,7 @@
 #include <format>
 
 #include "ohmlens/base/plug_in.h"
+#include "ohmlens/output/figures/svg_figure.h"
 
 namespace ohmlens {
 namespace {
@@ -16,7 +17,25 @@ std::string tick_label(double value) { return std::format("{:.10g}", value + 0.0
 }  // namespace
 
 std::unique_ptr<Figure> blank_figure(int width, int height, Figure::Format format) {
-  return plug_in<CairoPlugIn>().blank_figure(width, height, format);
+  return format == Figure::Format::svg ? blank_svg_figure(width, height)
+                                       : plug_in<CairoPlugIn>().blank_figure(width, height, format);
+}
+
+void Figure::clipped(const Pixel& corner, const Pixel& opposite,
+                     const std::function<void()>& draw) {
+  const Pixel low = corner.cwiseMin(opposite).array().floor();
+  const Pixel high = corner.cwiseMax(opposite).array().ceil();
+  within({{std::from_range, rectangle(low.x(), high.x(), low.y(), high.y())}}, draw);
+}
+
+double round_step(double least) {
+  const double decade = std::pow(10, std::floor(std::log10(least)));
+  return decade * (least <= decade ? 1 : least <= 2 * decade ? 2 : least <= 5 * decade ? 5 : 10);
+}
+
+std::string css_of(const Colour& colour) {
+  const auto byte = [&](int part) { return std::lround(255 * colour.at(part)); };
+  return std::format("#{:02x}{:02x}{:02x}", byte(0), byte(1), byte(2));
 }
 
 std::array<Pixel, 5> rectangle(double left, double right, double top, double bottom) {
@@ -26,10 +45,16 @@ std::array<Pixel, 5> rectangle(double left, double right, double top, double bot
 
 void draw_bottom_axis(Figure& figure, const Axis& axis, double row) {
   const double label_width = 12.0 * tick_label(std::round(axis.high)).size();
-  for (const double tick : axis.ticks(axis.logarithmic ? std::max(45.0, label_width) : 80)) {
+  std::vector ticks = axis.named_ticks;
+  for (const double tick : axis.ticks(std::max(axis.logarithmic ? 45.0 : 70.0, label_width))) {
+    if (axis.named_ticks.empty()) {
+      ticks.emplace_back(tick, tick_label(tick));
+    }
+  }
+  for (const auto& [tick, label] : ticks) {
     const double column = axis.pixel(tick);
     figure.stroke(std::array{Pixel(column, row), Pixel(column, row + tick_length)});
-    figure.text(tick_label(tick), {column, row + 2 * tick_length}, {0.5, 0});
+    figure.text(label, {column, row + 2 * tick_length}, {0.5, 0});
   }
   figure.text(axis.label, {(axis.first_pixel + axis.last_pixel) / 2, row + 32}, {0.5, 0});
 }
@@ -58,8 +83,7 @@ std::vector<double> Axis::ticks(double least_gap) const {
     return values;
   }
   const double least_step = logarithmic ? high * std::log(high / low) / most : (high - low) / most;
-  const double decade = std::pow(10, std::floor(std::log10(least_step)));
-  const double step = decade * (least_step <= 2 * decade ? 2 : least_step <= 5 * decade ? 5 : 10);
+  const double step = round_step(least_step);
   for (auto count = std::llround(std::ceil(low / step)); count * step <= high; ++count) {
     values.push_back(count * step);
   }
@@ -70,12 +94,17 @@ void draw_axes(Figure& figure, const Axis& horizontal, const Axis& vertical) {
   const double left = horizontal.first_pixel;
   figure.stroke(rectangle(left, horizontal.last_pixel, vertical.last_pixel, vertical.first_pixel));
   draw_bottom_axis(figure, horizontal, vertical.first_pixel);
+  constexpr double digit_width = 9.6;
+  std::size_t longest = 0;
   for (const double tick : vertical.ticks(35)) {
+    longest = std::max(longest, tick_label(tick).size());
     const double row = vertical.pixel(tick);
     figure.stroke(std::array{Pixel(left, row), Pixel(left - tick_length, row)});
-    figure.text(tick_label(tick), {left - 2 * tick_length, row}, {1, 0.5});
+    figure.text(vertical.is_lettered ? tick_label(tick) : "", {left - 2 * tick_length, row},
+                {1, 0.5});
   }
-  figure.text(vertical.label, {left - 70, (vertical.first_pixel + vertical.last_pixel) / 2},
+  figure.text(vertical.is_lettered ? vertical.label : "",
+              {left - 22 - digit_width * longest, (vertical.first_pixel + vertical.last_pixel) / 2},
               {0.5, 1}, true);
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "ohmlens/output/figures/colour_bar.h"
-#include "ohmlens/output/figures/sections.h"
+#include "ohmlens/output/figures/plate.h"
 
 namespace ohmlens {
 
@@ -13,13 +12,14 @@ struct Painting {
   bool fades = true;               // where the coverage is poor
   bool starts_with_truth = false;  // which does not
   Eigen::ArrayX<bool> marks;       // of cells in the first panel; may be empty
+  bool shows_cells = false;        // or else contours
 };
 
-/// Full colour down to the coverage's threshold, and a quarter of it at a tenth of that.
-double opacity_of(const Model& model, int cell);
+/// One for each section and each of the painting's panels. Slices that belong side by side stay
+/// so. The panels of a single section stand beside each other unless it is wide, and they are few.
+PanelRows panels_of(const Model& model, const Sections& sections, const Painting& painting);
 
-/// The section or plane, or slices of a volume, for each panel.
-std::string model_figure(const Model& model, const std::vector<std::vector<Section>>& sections,
-                         const Painting& painting, const std::string& title, Figure::Format format);
+std::string model_figure(const Model& model, const Sections& sections, const Painting& painting,
+                         const std::string& title, Figure::Format format);
 
 }  // namespace ohmlens

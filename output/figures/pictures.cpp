@@ -34,7 +34,7 @@ Painting ratios_of(const Inversion& result) {
   for (std::size_t i = 1; i <= n_shown; ++i) {
     const std::size_t step = i * count / n_shown;
     painting.panels.emplace_back(
-        std::format("Step {}", step),
+        result.dates.empty() ? std::format("Step {}", step) : date_text(result.dates.at(step)),
         result.steps[0].conductivity.cwiseQuotient(result.steps[step].conductivity));
   }
   return painting;
@@ -43,13 +43,15 @@ Painting ratios_of(const Inversion& result) {
 /// Paints values on the sections of one model, which are cut only once.
 class Painter {
  public:
-  Painter(const Model& model, std::string title)
+  Painter(const Model& model, std::string title, bool shows_cells)
       : model_(model),
+        shows_cells_(shows_cells),
         title_(std::move(title)),
-        sections_(std::make_shared<std::vector<std::vector<Section>>>(
-            is_layered(model) ? std::vector<std::vector<Section>>() : sections_of(model))) {}
+        sections_(std::make_shared<Sections>(is_layered(model) ? Sections() : sections_of(model))) {
+  }
 
-  Picture operator()(Picture picture, const Painting& painting, const std::string& subject) const {
+  Picture operator()(Picture picture, Painting painting, const std::string& subject) const {
+    painting.shows_cells = shows_cells_;
     picture.draw = [*this, painting, subject](Figure::Format format) {
       return is_layered(model_)
                  ? depth_figure(model_, painting, title_ + ":  " + subject, format)
@@ -60,8 +62,9 @@ class Painter {
 
  private:
   const Model& model_;
+  bool shows_cells_;
   std::string title_;
-  std::shared_ptr<const std::vector<std::vector<Section>>> sections_;
+  std::shared_ptr<const Sections> sections_;
 };
 
 void add_field_pictures(std::vector<Picture>& pictures, const Result& result,
@@ -156,7 +159,9 @@ std::vector<Picture> pictures_of_soundings(const Inversion& first, const std::st
 }  // namespace
 
 std::vector<Picture> pictures_of(const Inversion& inversion, const std::string& title) {
-  const Painter paint(inversion.model, title);
+  const bool has_edges =
+      inversion.prior == PriorKind::blocky || inversion.prior == PriorKind::level_set;
+  const Painter paint(inversion.model, title, has_edges);
   std::vector pictures = is_layered(inversion.model)
                              ? pictures_of_soundings(inversion, title)
                              : std::vector{paint({"model", "Model",
@@ -190,8 +195,9 @@ std::vector<Picture> pictures_of(const Simulation& simulation, const std::string
                return sounding_figure(simulation, nullptr, title, format);
              }}};
   }
-  return {Painter(simulation.model, title)({"model", "Model", "Dots are electrodes."},
-                                           resistivity_of(simulation.model), "the simulated model"),
+  return {Painter(simulation.model, title, true)({"model", "Model", "Dots are electrodes."},
+                                                 resistivity_of(simulation.model),
+                                                 "the simulated model"),
           picture_of_readings(simulation)};
 }
 

@@ -185,7 +185,7 @@ std::optional<Checkpoint> checkpoint_in(const std::filesystem::path& path, const
     throw InputError(path, "the checkpoint is of another version of ohmlens");
   }
   if (json.at("fingerprint") != own.of_fit ||
-      json.value("fingerprint_of_all", own.of_all) != own.of_all) {
+      !std::ranges::contains(own.of_steps, json.value("fingerprint_of_all", own.of_steps.back()))) {
     return std::nullopt;
   }
   Checkpoint checkpoint{json.at("state").is_null()
@@ -235,23 +235,30 @@ Fingerprint::Fingerprint(const Problem& problem, const std::string& settings,
   checksum.process_bytes(settings.data(), settings.size());
   of_fit = std::format("{:08x}", checksum.checksum());
 
-  for (const TimeStep& step : parts.series.steps) {
-    add_readings(step.readings);
-  }
+  std::vector<double> closing;
   for (const Reading& reading : problem.survey().readings) {
-    std::ranges::for_each(std::array{reading.polarization, reading.polarization_error}, add);
+    closing.insert(closing.end(), {reading.polarization, reading.polarization_error});
   }
   const Protocol& protocol = *parts.series.reference.protocol;
   for (const SparseMatrix& terms :
        {protocol.currents, protocol.measurements, parts.prior.roughness.matrix()}) {
     for (Index column = 0; column < terms.cols(); ++column) {
       // By few digits, since these come from long calculations.
-      add(std::round(std::log(terms.col(column).cwiseAbs().sum()) * 16));
-      add(static_cast<double>(terms.col(column).nonZeros()));
+      closing.insert(closing.end(), {std::round(std::log(terms.col(column).cwiseAbs().sum()) * 16),
+                                     static_cast<double>(terms.col(column).nonZeros())});
     }
   }
-  checksum.process_bytes(further_settings.data(), further_settings.size());
-  of_all = std::format("{:08x}", checksum.checksum());
+  const auto close = [&] {
+    const boost::crc_32_type open = checksum;
+    std::ranges::for_each(closing, add);
+    checksum.process_bytes(further_settings.data(), further_settings.size());
+    of_steps.push_back(std::format("{:08x}", std::exchange(checksum, open).checksum()));
+  };
+  close();
+  for (const TimeStep& step : parts.series.steps) {
+    add_readings(step.readings);
+    close();
+  }
 }
 
 CheckpointFile::CheckpointFile(std::filesystem::path folder, Fingerprint fingerprint)
@@ -262,7 +269,7 @@ std::filesystem::path CheckpointFile::own_path() const {
          (std::filesystem::exists(folder_ / summary_file) ? next_checkpoint_file : checkpoint_file);
 }
 
-std::optional<CheckpointFile::Found> CheckpointFile::load() const {
+std::optional<CheckpointFile::Found> CheckpointFile::load(bool must_match) const {
   std::optional<std::filesystem::path> of_another;
   for (const std::filesystem::path& path :
        {folder_ / next_checkpoint_file, folder_ / checkpoint_file}) {
@@ -280,7 +287,7 @@ std::optional<CheckpointFile::Found> CheckpointFile::load() const {
     }
     of_another = path;
   }
-  if (of_another) {
+  if (of_another && must_match) {
     throw InputError(*of_another,
                      "the checkpoint is of other data, another mesh or other settings; resume "
                      "with the same ones, or start again with --overwrite");
@@ -291,7 +298,7 @@ std::optional<CheckpointFile::Found> CheckpointFile::load() const {
 void CheckpointFile::keep(const Checkpoint& checkpoint) const {
   nlohmann::json json{{"format_version", format_version},
                       {"fingerprint", fingerprint_.of_fit},
-                      {"fingerprint_of_all", fingerprint_.of_all},
+                      {"fingerprint_of_all", fingerprint_.of_steps.back()},
                       {"state", checkpoint.state ? json_of(*checkpoint.state) : nlohmann::json()},
                       {"pde_solves", checkpoint.cost.solves},
                       {"factorizations", checkpoint.cost.factorizations},
@@ -314,10 +321,10 @@ void CheckpointFile::keep_step(const FinishedFit& step) const {
   write_file(own_path(), line_of(step), std::ios::app);
 }
 
-std::string CheckpointFile::text(bool is_finished) const {
+std::string CheckpointFile::text() const {
   std::ifstream stream(own_path());
   std::string text;
-  std::getline(stream, text, is_finished ? '\n' : '\0');
+  std::getline(stream, text, '\0');
   return text;
 }
 

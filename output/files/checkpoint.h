@@ -13,7 +13,8 @@ struct Fingerprint {
               const std::string& further_settings);
 
   std::string of_fit;
-  std::string of_all;  // with the time steps and the IP values; version 1 lacks it
+  /// With the IP values, and with none, one, ... and all of the time steps. Version 1 lacks it.
+  std::vector<std::string> of_steps;
 };
 
 /// The checkpoint of a run in its output folder: a line of JSON, and one more for each finished fit
@@ -26,13 +27,14 @@ class CheckpointFile {
     Checkpoint checkpoint;
     bool is_of_the_result;  // that the folder holds
   };
-  /// None if the folder has none. Throws an InputError if it is damaged or of another run.
-  std::optional<Found> load() const;
+  /// None if the folder has none. Throws an InputError if it is damaged, or of another run
+  /// while that `must_match`. A series matches one that it goes on from.
+  std::optional<Found> load(bool must_match = true) const;
 
   void keep(const Checkpoint& checkpoint) const;
   void keep_step(const FinishedFit& step) const;
-  /// What goes with the result. A finished one needs no steps.
-  std::string text(bool is_finished) const;
+  /// What goes with the result.
+  std::string text() const;
 
  private:
   std::filesystem::path own_path() const;

@@ -22,4 +22,12 @@ struct InputFile {
 /// Bytes that are not UTF-8, as in a Latin-1 file name, become U+FFFD.
 std::string valid_utf8(const std::string& text);
 
+/// For HTML and XML, where it then stays text.
+std::string as_markup(const std::string& text);
+
+/// For a table, where a spreadsheet then takes it for neither several cells nor a formula.
+std::string as_cell(const std::string& text);
+
+std::string in_base64(std::string_view bytes);
+
 }  // namespace ohmlens

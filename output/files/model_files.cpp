@@ -41,7 +41,13 @@ std::string electrodes_vtu(const Model& model) {
     points.vertices.push_back((site ? site->electrodes : model.electrodes)[electrode]);
   }
   const Eigen::Map<const Eigen::ArrayXi> indices(shown.data(), std::ssize(shown));
-  return vtu_of(model, points, {{"number", indices.cast<double>() + 1}});
+  CellData data{{"number", indices.cast<double>() + 1}};
+  for (int axis = 0; axis < 3; ++axis) {
+    data.emplace_back(surveyed_fields.at(axis), Vector::NullaryExpr(indices.size(), [&](Index i) {
+                        return model.electrodes[shown[i]][axis];
+                      }));
+  }
+  return vtu_of(model, points, data);
 }
 
 std::string series_vtu(const Model& model, const Vector& conductivity, const Vector& first) {

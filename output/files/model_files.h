@@ -17,6 +17,9 @@ std::string series_vtu(const Model& model, const Vector& conductivity, const Vec
 /// Lists NAME.N.vtu for ParaView.
 std::string series_pvd(const std::string& name, std::size_t count);
 
+/// A profile's electrodes are moved onto its plane, so these keep where they stood.
+inline constexpr std::array surveyed_fields{"surveyed_x", "surveyed_y", "surveyed_z"};
+
 /// Points with their numbers.
 std::string electrodes_vtu(const Model& model);
 

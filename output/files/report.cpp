@@ -1,8 +1,5 @@
 #include "ohmlens/output/files/report.h"
 
-#include <boost/algorithm/string/replace.hpp>
-#include <boost/archive/iterators/base64_from_binary.hpp>
-#include <boost/archive/iterators/transform_width.hpp>
 #include <nlohmann/json.hpp>
 
 #include <cmath>
@@ -19,25 +16,11 @@ constexpr auto page_style =
     R"(body { font: 16px/1.5 system-ui, sans-serif; color: #222; max-width: 1130px; margin: 2em auto; padding: 0 1em }
 h1 { overflow-wrap: anywhere } h2 { margin: 1.6em 0 0.3em } img { max-width: 100% }
 table { border-collapse: collapse } th, td { text-align: left; padding: 0.2em 1.5em 0.2em 0; border-bottom: 1px solid #ddd }
+.controls { display: flex; flex-wrap: wrap; gap: 0.5em 1.2em; align-items: center } .controls input[type=number] { width: 6em }
+[hidden] { display: none } @media print { #explorer { display: none } }
 .verdict { padding: 0.7em 1em; border-left: 6px solid #d55e00; background: #fbf0e8 }
 .verdict.doubtful { border-color: #e69f00; background: #fdf6e3 } .verdict p { margin: 0.4em 0 0 }
 .verdict.good { border-color: #009e73; background: #e8f6f1 })";
-
-std::string as_text(const std::string& text) {
-  std::string html = valid_utf8(text);
-  for (const auto& [mark, entity] :
-       {std::pair("&", "&amp;"), {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&apos;"}}) {
-    boost::replace_all(html, mark, entity);
-  }
-  return html;
-}
-
-std::string in_base64(const std::string& bytes) {
-  using namespace boost::archive::iterators;
-  using Encoder = base64_from_binary<transform_width<std::string::const_iterator, 6, 8>>;
-  return std::string(Encoder(bytes.begin()), Encoder(bytes.end())) +
-         std::string((3 - bytes.size() % 3) % 3, '=');
-}
 
 std::string cell_of(const Document& value) {
   if (value.is_number_float() && !(value.get<double>() < 1000)) {
@@ -45,7 +28,7 @@ std::string cell_of(const Document& value) {
   }
   return value.is_number_float()
              ? std::format("{:.3g}", value.get<double>())
-             : as_text(value.is_string() ? value.get<std::string>() : value.dump());
+             : as_markup(value.is_string() ? value.get<std::string>() : value.dump());
 }
 
 std::string verdict_box(const Document& summary, const FitStopping& stopping) {
@@ -67,7 +50,7 @@ std::string verdict_box(const Document& summary, const FitStopping& stopping) {
       "of {:g}, with {} of {} readings in use. The run ended because {}.",
       summary.contains("steps") ? "The last step&apos;s" : "The", figure("median_misfit_percent"),
       figure("rms_percent"), figure("chi2"), stopping.target_chi2, figure("readings_used"),
-      figure("readings"), as_text(summary["reason"]));
+      figure("readings"), as_markup(summary["reason"]));
   if (!summary.contains("steps") && figure("chi2") < 0.5 * stopping.target_chi2) {
     html += " The stated errors seem too large, so smaller ones may show more.";
   }
@@ -78,7 +61,7 @@ std::string verdict_box(const Document& summary, const FitStopping& stopping) {
 std::string table_of_rows(const Document& rows) {
   std::string html = "<table><tr>";
   for (const auto& [key, value] : rows[0].items()) {
-    html += "<th>" + as_text(key) + "</th>";
+    html += "<th>" + as_markup(key) + "</th>";
   }
   for (const Document& row : rows) {
     html += "</tr>\n<tr>";
@@ -107,20 +90,28 @@ std::string set_aside_in(const Document& summary) {
 
 }  // namespace
 
-std::string report_html(const std::string& title, const Document& summary,
-                        const FitStopping& stopping, const std::vector<Picture>& pictures,
-                        const Files& files) {
-  std::string html = std::format(R"(<!DOCTYPE html>
+std::string page_html(const std::string& title, const std::string& body) {
+  return std::format(R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data: blob:; style-src 'unsafe-inline'; script-src 'unsafe-inline' 'unsafe-eval'">
 <title>{0}</title><style>{1}</style></head>
 <body><h1>{0}</h1>
-{2}
 )",
-                                 as_text(title), page_style, verdict_box(summary, stopping));
+                     as_markup(title), page_style) +
+         body + "</body></html>\n";
+}
+
+std::string report_html(const std::string& title, const Document& summary,
+                        const FitStopping& stopping, const std::vector<Picture>& pictures,
+                        const Files& files, const std::string& explorer) {
+  std::string html = verdict_box(summary, stopping) + '\n';
   for (const auto& [name, heading, caption, draw] : pictures) {
     html += std::format(
         "<h2>{0}</h2>\n<p>{1}</p>\n<img alt=\"{0}\" src=\"data:image/png;base64,{2}\">\n",
-        as_text(heading), as_text(caption), in_base64(files.at(name + ".png")));
+        as_markup(heading), as_markup(caption), in_base64(files.at(name + ".png")));
+    if (name == "model") {
+      html += explorer;
+    }
   }
   for (const auto& [key, heading] :
        {std::pair("layers", "Layers, in Ω m and m, with the range of equivalent models"),
@@ -143,8 +134,8 @@ std::string report_html(const std::string& title, const Document& summary,
       figures[key] = summary[key];
     }
   }
-  return html + "</ul>\n<h2>The run</h2>\n" + table_of_rows(Document::array({figures})) +
-         "</body></html>\n";
+  html += "</ul>\n<h2>The run</h2>\n" + table_of_rows(Document::array({figures}));
+  return page_html(title, html);
 }
 
 }  // namespace ohmlens

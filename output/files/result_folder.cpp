@@ -211,6 +211,16 @@ void ResultFolder::write(const std::function<void(const FileSink&)>& make) const
   finish_replacing(folder_);
 }
 
+void require_replaceable(const fs::path& file, bool overwrite) {
+  std::error_code ignored;
+  if (fs::exists(file, ignored) && !fs::is_regular_file(file, ignored)) {
+    throw InputError(file, "this is not a plain file, so it cannot be replaced");
+  }
+  if (!overwrite && fs::exists(file, ignored)) {
+    throw InputError(file, "the file exists; choose another name, or replace it with --overwrite");
+  }
+}
+
 void write_file(const fs::path& path, std::string_view contents, std::ios::openmode mode) {
   std::ofstream stream(path, std::ios::binary | mode);
   stream << contents;

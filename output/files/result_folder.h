@@ -41,6 +41,9 @@ class ResultFolder {
   std::unique_ptr<Lock> lock_;
 };
 
+/// Throws an InputError if something of that name exists and may not be replaced.
+void require_replaceable(const std::filesystem::path& file, bool overwrite);
+
 /// Throws if not all of it could be written.
 void write_file(const std::filesystem::path& path, std::string_view contents,
                 std::ios::openmode mode = std::ios::trunc);

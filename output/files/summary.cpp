@@ -32,19 +32,24 @@ Json figures_of(const Result& result, int iterations, std::size_t coverage_solve
   for (const int electrode : result.suspect_electrodes) {
     suspects.push_back(electrode + 1);
   }
-  return {{"chi2", result.chi2()},
-          {"iterations", iterations},
-          {"pde_solves", result.cost.solves},
-          {"factorizations", result.cost.factorizations},
-          {"coverage_solves", coverage_solves},
-          {"readings", result.predicted.size()},
-          {"readings_used", result.data.n_used()},
-          {"set_aside", set_aside},
-          {"suspect_electrodes", suspects},
-          {"parameters", result.model.mesh.n_cells()},
-          {"dimension",
-           result.model.site && result.model.site->is_layered() ? 1 : result.model.mesh.dimension},
-          {"coverage_threshold", result.model.coverage_threshold}};
+  Json figures{
+      {"chi2", result.chi2()},
+      {"iterations", iterations},
+      {"pde_solves", result.cost.solves},
+      {"factorizations", result.cost.factorizations},
+      {"coverage_solves", coverage_solves},
+      {"readings", result.predicted.size()},
+      {"readings_used", result.data.n_used()},
+      {"set_aside", set_aside},
+      {"suspect_electrodes", suspects},
+      {"parameters", result.model.mesh.n_cells()},
+      {"dimension",
+       result.model.site && result.model.site->is_layered() ? 1 : result.model.mesh.dimension},
+      {"coverage_threshold", result.model.coverage_threshold}};
+  if (!result.survey->coordinate_system.empty()) {
+    figures["coordinate_system"] = result.survey->coordinate_system;
+  }
+  return figures;
 }
 
 Json figures_of(const Attempt& attempt) {
@@ -95,6 +100,9 @@ void add_methods(Json& summary, const Inversion& inversion) {
 void add_steps(Json& summary, const Inversion& inversion) {
   for (const StepResult& step : inversion.steps | std::views::drop(1)) {
     summary["steps"].emplace_back(figures_of(step))["seconds"] = step.seconds;
+  }
+  for (const Date date : inversion.dates) {
+    summary["dates"].push_back(date_text(date));
   }
   if (!inversion.steps.empty() && !inversion.tank) {
     summary["reference"] = figures_of(inversion.steps[0]);

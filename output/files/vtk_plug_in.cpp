@@ -3,7 +3,6 @@
 #include <vtkDoubleArray.h>
 #include <vtkExecutive.h>
 #include <vtkNew.h>
-#include <vtkObjectFactory.h>
 #include <vtkPoints.h>
 #include <vtkUnstructuredGrid.h>
 #include <vtkXMLUnstructuredGridReader.h>
@@ -11,10 +10,10 @@
 
 #include <algorithm>
 #include <array>
-#include <mutex>
 
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/output/files/vtu.h"
+#include "ohmlens/output/vtk_start.h"
 
 namespace ohmlens {
 namespace {
@@ -33,12 +32,6 @@ constexpr std::array cell_kinds{CellKind{VTK_VERTEX, 0, 1}, CellKind{VTK_TRIANGL
 int other_corner(const Mesh& mesh, int corner) {
   constexpr std::array of_box{0, 1, 3, 2, 4, 5, 7, 6};
   return mesh.is_simplicial() ? corner : of_box.at(corner);
-}
-
-/// VTK makes its list of factories on first use, without a lock.
-void start_vtk() {
-  static std::once_flag once;
-  std::call_once(once, vtkObjectFactory::GetRegisteredFactories);
 }
 
 void add_mesh(vtkUnstructuredGrid& grid, const Mesh& mesh) {
@@ -63,7 +56,6 @@ void add_mesh(vtkUnstructuredGrid& grid, const Mesh& mesh) {
 }
 
 std::string text_of(const Grid& source) {
-  start_vtk();
   const vtkNew<vtkUnstructuredGrid> grid;
   add_mesh(*grid, source.mesh);
   for (const auto& [name, values] : source.data) {
@@ -101,7 +93,6 @@ Mesh mesh_of(vtkUnstructuredGrid& grid, const CellKind& kind) {
 }
 
 Grid grid_in(const std::filesystem::path& file) {
-  start_vtk();
   bool is_damaged = false;
   const vtkNew<vtkCallbackCommand> on_error;  // or VTK would print its own report
   on_error->SetClientData(&is_damaged);

@@ -25,6 +25,7 @@ void bind_settings(nb::module_& module);
 void bind_surveys(nb::module_& module);
 void bind_models(nb::module_& module);
 void bind_jobs(nb::module_& module);
+void bind_client_jobs(nb::module_& module);
 void bind_operator(nb::module_& module);
 void bind_minimize(nb::module_& module);
 

@@ -17,8 +17,8 @@ NB_MODULE(_core, module) {  // NOLINT(*-avoid-c-arrays,performance-unnecessary-v
         }
       },
       nb::object(module.attr("InputError")).release().ptr());
-  for (const auto bind :
-       {bind_settings, bind_surveys, bind_models, bind_jobs, bind_operator, bind_minimize}) {
+  for (const auto bind : {bind_settings, bind_surveys, bind_models, bind_jobs, bind_client_jobs,
+                          bind_operator, bind_minimize}) {
     bind(module);
   }
 }

@@ -8,6 +8,7 @@
 """
 
 from ohmlens import _core
+from ohmlens._client import add, campaign, check, export, extract, plot
 from ohmlens._conversions import from_pygimli, from_simpeg
 from ohmlens._jobs import fit, invert, simulate
 from ohmlens._log import InputWarning
@@ -31,6 +32,11 @@ __all__ = [
     "Result",
     "Survey",
     "Training",
+    "add",
+    "campaign",
+    "check",
+    "export",
+    "extract",
     "fit",
     "from_pygimli",
     "from_simpeg",
@@ -39,6 +45,7 @@ __all__ = [
     "minimize",
     "parameters",
     "plan",
+    "plot",
     "read",
     "simulate",
 ]

@@ -131,6 +131,13 @@ class Result(Model):
 
             shutil.copytree(self._source, folder)
 
+    def _stored(self, spare_folder: str) -> str:
+        """The folder that holds it, which is the spare one unless it was loaded."""
+        if isinstance(self._source, str):
+            return self._source
+        self.save(spare_folder, report=False)
+        return spare_folder
+
     def readings_to_pandas(self) -> pd.DataFrame:
         """A row for each reading."""
         import pandas as pd

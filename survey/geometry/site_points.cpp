@@ -29,15 +29,14 @@ Position in_meshes(const SiteTable::Row& row, const Site& site) {
   return point;
 }
 
-/// Whether a point lies too far beside a profile to tell of its section.
+}  // namespace
+
 bool is_well_beside(const Position& point, const Profile& profile) {
   constexpr double max_spacings = 2;
   constexpr double max_share_of_length = 0.05;  // where that allows more
   return std::abs(point.z()) >
          std::max(max_spacings * profile.spacing, max_share_of_length * profile.length());
 }
-
-}  // namespace
 
 SitePoints points_in(const SiteTable& table, const Site& site, bool with_resistivities) {
   const std::string& file = table.name;

@@ -24,6 +24,9 @@ struct SitePoints {
   std::vector<std::string> notes;
 };
 
+/// Whether a point, with its distance from a profile as z, lies too far off to tell of the section.
+bool is_well_beside(const Position& point, const Profile& profile);
+
 /// Points that lie well beside a profile are passed over, as are those with no resistivity.
 SitePoints points_in(const SiteTable& table, const Site& site, bool with_resistivities);
 

@@ -21,6 +21,7 @@ namespace {
 bool is_filtered(const Reading& reading, const Survey& survey, const Screening& screening) {
   return std::abs(flat_geometric_factor(reading.electrodes, survey.electrodes)) >
              screening.max_factor.value_or(infinity) ||
+         screening.excluded_readings.contains(reading.electrodes.all()) ||
          std::ranges::any_of(reading.electrodes.all(), [&](int electrode) {
            return std::ranges::contains(screening.excluded_electrodes, electrode);
          });
@@ -50,7 +51,7 @@ void apply_screening(Survey& survey, const Screening& screening) {
   select_frequency(survey, screening.frequency);
   const bool sets_errors = screening.relative_error > 0 || screening.absolute_error;
   if (!sets_errors && !screening.max_error && !screening.max_factor &&
-      screening.excluded_electrodes.empty()) {
+      screening.excluded_electrodes.empty() && screening.excluded_readings.empty()) {
     return;
   }
   if (screening.max_factor) {

@@ -7,6 +7,7 @@
 
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/survey/geometry/draping.h"
+#include "ohmlens/survey/geometry/projection.h"
 #include "ohmlens/survey/io/formats/foreign_formats.h"
 #include "ohmlens/survey/io/formats/line_list.h"
 #include "ohmlens/survey/io/formats/mat_file.h"
@@ -23,7 +24,19 @@ namespace fs = std::filesystem;
 
 PointTable read_points(const std::string& file, Survey& survey) {
   survey.sources.push_back(file);
-  return parse_point_table(file, read_table_text(file));
+  PointTable table = parse_point_table(file, read_table_text(file));
+  if (table.is_in_degrees) {
+    std::string& system = survey.coordinate_system;
+    system = system.empty() ? utm_zone_of(table.positions[0]) : system;
+    try {
+      table.positions = projected(table.positions, system);
+    } catch (const InputError& error) {
+      throw InputError(file, error.what());
+    }
+    survey.notes.push_back(
+        std::format("The latitudes and longitudes of {} are projected onto {}.", file, system));
+  }
+  return table;
 }
 
 /// The first of the files that exists, which the survey then notes.
@@ -120,8 +133,9 @@ std::optional<Survey> read_unless_text(const std::string& file, const ReadOption
   return std::nullopt;
 }
 
-/// With the side tables that lie beside its file.
-Survey completed(Survey survey, const SurveySource& source) {
+/// With the side tables that lie beside its file. The first in degrees decides the source's map.
+Survey completed(Survey survey, SurveySource& source) {
+  survey.coordinate_system = source.reading.coordinate_system;
   const std::string file = survey.sources.emplace_back(survey.file);
   if (source.reading.spacing) {
     space_evenly(survey, *source.reading.spacing);
@@ -145,11 +159,12 @@ Survey completed(Survey survey, const SurveySource& source) {
       add_terrain(survey, read_points(*table, survey), source.follows_tape);
     }
   }
+  source.reading.coordinate_system = survey.coordinate_system;
   return survey;
 }
 
 /// Several for a list of lines, unless the file is on one itself.
-std::vector<Survey> read_parts(const std::string& file, const SurveySource& source,
+std::vector<Survey> read_parts(const std::string& file, SurveySource& source,
                                bool is_listed = false) {
   std::vector<Survey> parts;
   if (std::optional survey = read_unless_text(file, source.reading)) {
@@ -171,7 +186,11 @@ std::vector<Survey> read_parts(const std::string& file, const SurveySource& sour
 
 }  // namespace
 
-Survey load_survey(const SurveySource& source) {
+Survey load_survey(SurveySource source) {
+  std::string& system = source.reading.coordinate_system;
+  if (!system.empty()) {
+    check_coordinate_system(system);
+  }
   std::vector<Survey> parts;
   for (const std::string& file : source.files) {
     parts.append_range(read_parts(file, source) | std::views::as_rvalue);
@@ -179,12 +198,16 @@ Survey load_survey(const SurveySource& source) {
   if (source.are_time_steps && parts.size() != source.files.size()) {
     throw InputError("a time step is one survey; convert each list of lines into one file first");
   }
-  parts.append_range(source.given);
+  for (Survey& given : source.given) {
+    system = system.empty() ? given.coordinate_system : system;
+    parts.push_back(std::move(given));
+  }
   if (parts.empty()) {
     throw InputError("no survey is given; name a file, or set Data/File");
   }
   Survey survey = merge(std::move(parts), source.are_time_steps);
   survey.file = source.files.empty() ? survey.file : source.files[0];
+  survey.coordinate_system = system;
   if (!source.electrodes.empty()) {
     place_electrodes(survey, read_points(source.electrodes, survey), source.follows_tape);
   }
@@ -197,7 +220,7 @@ Survey load_survey(const SurveySource& source) {
 Survey load_survey(const std::string& file) {
   SurveySource source;
   source.files.push_back(file);
-  return load_survey(source);
+  return load_survey(std::move(source));
 }
 
 }  // namespace ohmlens

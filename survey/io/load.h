@@ -20,7 +20,7 @@ struct SurveySource {
 };
 
 /// Reads the files in whatever formats they have, merges them and applies the side tables.
-Survey load_survey(const SurveySource& source);
+Survey load_survey(SurveySource source);
 Survey load_survey(const std::string& file);
 
 }  // namespace ohmlens

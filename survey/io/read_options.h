@@ -18,6 +18,7 @@ struct ReadOptions {
   std::optional<FirstElectrode> first_electrode;
   std::optional<bool> are_poles_remote;
   std::optional<double> spacing;
+  std::string coordinate_system;
   bool needs_errors = true;  // or else they are replaced, and need not make sense
 
   void declare(OptionList& list) {
@@ -43,6 +44,9 @@ struct ReadOptions {
     list.number("Data/Spacing", spacing, 1e-6, 1e6, "none",
                 "For a file that only numbers its electrodes: they stand on a line, this far apart "
                 "in m.");
+    list.text("Data/Coordinate system", coordinate_system,
+              "The map that x and y are on, in metres, as in EPSG:25832. Columns named latitude "
+              "and longitude are projected onto it or, if it is empty, onto their UTM zone.");
   }
 };
 

@@ -10,13 +10,14 @@
 namespace ohmlens {
 namespace {
 
-constexpr std::array<std::pair<const char*, const char*>, 13> flaw_words{
+constexpr std::array<std::pair<const char*, const char*>, 14> flaw_words{
     {{"used", "used"},
      {"not_measurable", "two electrodes coincide, or a whole pair is remote"},
      {"marked_invalid", "marked as failed or overloaded in the file"},
      {"no_value", "zero, missing or out of all range"},
      {"overflow", "the voltage is at the instrument's limit"},
      {"excluded_electrode", "on an electrode of Data/Exclude electrodes"},
+     {"excluded_reading", "listed in Data/Exclude file"},
      {"large_factor", "above Data/Max geometric factor"},
      {"large_error", "above Data/Max error"},
      {"wrong_sign", "negative apparent resistivity"},
@@ -56,7 +57,8 @@ const char* name_of(Flaw flaw) { return flaw_words.at(static_cast<std::size_t>(f
 
 bool is_of_the_plan(Flaw flaw) {
   return flaw == Flaw::not_measurable || flaw == Flaw::excluded_electrode ||
-         flaw == Flaw::large_factor || flaw == Flaw::driven_electrode || flaw == Flaw::no_reference;
+         flaw == Flaw::excluded_reading || flaw == Flaw::large_factor ||
+         flaw == Flaw::driven_electrode || flaw == Flaw::no_reference;
 }
 
 const char* describe(Flaw flaw) { return flaw_words.at(static_cast<std::size_t>(flaw)).second; }

@@ -163,6 +163,14 @@ void apply_filters(Observations& data, const Survey& survey, const Vector& facto
   for (const int electrode : screening.excluded_among(std::ssize(survey.electrodes))) {
     is_excluded.at(electrode + 1) = 1;
   }
+  std::set<std::array<int, 4>> absent = screening.excluded_readings;
+  std::ranges::for_each(survey.readings,
+                        [&](const Reading& reading) { absent.erase(reading.electrodes.all()); });
+  if (!absent.empty()) {
+    data.notes.push_back(
+        std::format("{} of the {} readings of Data/Exclude file are not in this survey.",
+                    absent.size(), screening.excluded_readings.size()));
+  }
   for (Index i = 0; i < factors.size(); ++i) {
     const Reading& reading = survey.readings[i];
     const double size = std::abs(data.values[i]);
@@ -172,6 +180,8 @@ void apply_filters(Observations& data, const Survey& survey, const Vector& facto
     if (std::ranges::any_of(reading.electrodes.all(),
                             [&](int e) { return is_excluded[e + 1] != 0; })) {
       data.flaws[i] = Flaw::excluded_electrode;
+    } else if (screening.excluded_readings.contains(reading.electrodes.all())) {
+      data.flaws[i] = Flaw::excluded_reading;
     } else if (screening.max_factor &&
                std::abs(std::isinf(factors[i])
                             ? flat_geometric_factor(reading.electrodes, survey.electrodes)

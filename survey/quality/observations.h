@@ -16,6 +16,7 @@ enum class Flaw : char {
   no_value,
   overflow,
   excluded_electrode,
+  excluded_reading,
   large_factor,
   large_error,
   wrong_sign,

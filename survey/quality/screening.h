@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "ohmlens/base/options.h"
@@ -19,7 +21,8 @@ struct Screening {
   double error_of_steps = 0;
   double change_error = 0.02;
   std::optional<double> absolute_error;
-  double frequency = 1;  // Hz
+  double frequency = 1;                            // Hz
+  std::set<std::array<int, 4>> excluded_readings;  // by their electrodes A, B, M and N
 
   void declare(OptionList& list) {
     list.number("Data/Relative error", relative_error, 0, 1,

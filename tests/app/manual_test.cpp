@@ -3,6 +3,7 @@
 // - The lines of a `text` block must be printed, in their order, by the `sh` block before it.
 // - A run that does not converge must have its status shown in that way.
 // - Every file that such a page names with its folder, as `block/model.png`, must exist afterwards.
+// - A page that reads $OHMLENS_DATA is skipped without the field data.
 // A block without a language is not run.
 
 #include <cmath>
@@ -111,9 +112,11 @@ struct ManualReader : Program {
   /// What is untrue of the example; empty if nothing is.
   std::string fault_of(const Example& example) const {
     write("example.sh",
-          "exec 2>&1\n"
-          "export PATH=$PWD/build:$PATH OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 "
-          "OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_btl=self,vader OMPI_MCA_pml=ob1\n" +
+          "exec 2>&1\nOHMLENS_DATA=" + quoted(field_data("")) +
+              "\n"
+              "export PATH=$PWD/build:$PATH OMPI_ALLOW_RUN_AS_ROOT=1 "
+              "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 "
+              "OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_btl=self,vader OMPI_MCA_pml=ob1\n" +
               example.commands);
     if (ohmlens("", "sh -e example.sh") != 0) {
       return "a command failed";
@@ -170,7 +173,11 @@ std::string name_of_page(const testing::TestParamInfo<std::string>& page) {
 struct Manual : ManualReader, testing::WithParamInterface<std::string> {};
 
 TEST_P(Manual, IsTrue) {
-  const std::string fault = fault_of(page_at(GetParam()));
+  const ManualPage page = page_at(GetParam());
+  if (page.examples[0].commands.contains("$OHMLENS_DATA") && !fs::exists(field_data("ert"))) {
+    GTEST_SKIP() << "no field data at " << field_data("");
+  }
+  const std::string fault = fault_of(page);
   EXPECT_TRUE(fault.empty()) << GetParam() << ": " << fault;
 }
 

@@ -32,7 +32,27 @@ std::optional<std::size_t> column_of_heights(const Columns& columns) {
   return std::nullopt;
 }
 
+/// The columns of longitude and latitude, unless the table is on a map already.
+std::optional<std::array<std::size_t, 2>> columns_of_degrees(const Columns& columns) {
+  const auto first_named = [&](std::initializer_list<const char*> names) {
+    std::optional<std::size_t> column;
+    for (const char* name : names) {
+      column = column ? column : columns.named(name);
+    }
+    return column;
+  };
+  const auto longitude = first_named({"longitude", "lon", "long", "lng"});
+  const auto latitude = first_named({"latitude", "lat"});
+  if (!longitude || !latitude || (columns.has(x) && columns.has(y))) {
+    return std::nullopt;
+  }
+  return std::array{*longitude, *latitude};
+}
+
 bool is_header_of_points(const Columns& columns) {
+  if (columns_of_degrees(columns)) {
+    return true;
+  }
   const auto n_coordinates = std::ranges::count_if(
       std::array{x, y, z, depth, tape}, [&](Quantity quantity) { return columns.has(quantity); });
   return n_coordinates + static_cast<int>(!columns.has(z) && column_of_heights(columns)) > 1 ||
@@ -51,13 +71,15 @@ void add_point(PointTable& points, const Position& position, const TextTable& ta
 
 /// A column of heights must not be lost for its name.
 void settle_heights(Columns& columns, PointTable& points) {
+  const std::optional degrees = columns_of_degrees(columns);
   if (const auto column = column_of_heights(columns); column && !columns.has(z)) {
     columns.define(columns.heading(*column).name, z);
   }
   for (std::size_t column = 0; column < columns.size() && !columns.has(z) && !columns.has(depth);
        ++column) {
     if (const Heading& heading = columns.heading(column);
-        heading.quantity == other && !heading.name.empty()) {
+        heading.quantity == other && !heading.name.empty() &&
+        !(degrees && std::ranges::contains(*degrees, column))) {
       points.warnings.push_back(std::format(
           "{} has no column z, and its column {:?} is not used; if that holds heights, name it z.",
           points.file, heading.text));
@@ -80,14 +102,22 @@ void read_named_points(NamedTable table, PointTable& points) {
   columns.keep(
       columns.size(),
       [](Quantity kind) { return kind <= tape || (kind >= label && kind <= is_remote); }, rows);
-  if (columns.has(tape)) {
-    points.follows_tape = true;
-  } else if (columns.named("easting")) {
-    points.follows_tape = false;
+  const std::optional degrees = columns_of_degrees(columns);
+  points.is_in_degrees = degrees.has_value();
+  if (columns.has(tape) || columns.named("easting") || degrees) {
+    points.follows_tape = columns.has(tape) && !degrees;
   }
   while (table.next_row()) {
     Position position(columns.read(columns.has(tape) ? tape : x, rows), columns.read(y, rows),
                       columns.read(z, rows));
+    if (degrees) {
+      position.head<2>() << rows.number((*degrees)[0]), rows.number((*degrees)[1]);
+      // A receiver without a fix writes zeros.
+      if (!(std::abs(position.x()) <= 360 && std::abs(position.y()) < 90) ||
+          position.head<2>().isZero(0)) {
+        rows.fail("expected a latitude and a longitude in decimal degrees");
+      }
+    }
     const double below = columns.read(depth, rows);
     if (!std::isnan(below)) {
       position.z() = (columns.has(z) ? position.z() : 0) - below;

@@ -17,6 +17,7 @@ struct PointTable {
   std::vector<bool> is_remote;
   std::optional<bool> follows_tape;  // where the table says what kind of distance x is
   bool may_count_rows = false;       // x has no header, and is 1, 2, 3, ...
+  bool is_in_degrees = false;        // x is the longitude, and y the latitude
   std::vector<std::string> warnings;
 
   bool has(int axis) const;
