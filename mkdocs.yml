@@ -21,6 +21,11 @@ nav:
   - Home: index.md
   - install.md
   - tutorial.md
+  - Cookbooks:
+      - cookbooks/bedrock.md
+      - cookbooks/site.md
+      - cookbooks/monitoring.md
+      - cookbooks/cleaning.md
   - How to:
       - how-to/instrument-files.md
       - how-to/soundings.md
@@ -30,6 +35,9 @@ nav:
       - how-to/geometry.md
       - how-to/range.md
       - how-to/appraisal.md
+      - how-to/figures.md
+      - how-to/depths.md
+      - how-to/maps.md
       - how-to/viewing.md
       - how-to/prior.md
       - how-to/ip.md

@@ -28,6 +28,9 @@ ColumnTable read_columns(const std::filesystem::path& file) {
       entries.push_back(rows.number(field));
     }
   }
+  if (n_rows == 0) {
+    throw InputError(file, "the table has no rows");
+  }
   const Eigen::Map<const RowMatrix> table(entries.data(), n_rows, std::ssize(names));
   ColumnTable columns;
   for (Index column = 0; column < table.cols(); ++column) {
@@ -61,6 +64,15 @@ StoredResult result_in(const std::filesystem::path& folder, const std::string& t
     if (const std::string name = std::format("predicted.{}.csv", step); files.contains(name)) {
       result.predicted_steps.push_back(read_columns(folder / name));
     }
+  }
+  const Index n_factors = result.geometric_factors.size();
+  if (!std::ranges::all_of(std::array{"a", "b", "m", "n", "observed", "predicted", "error", "used"},
+                           [&](const char* name) { return result.predicted.contains(name); }) ||
+      (n_factors > 0 && n_factors != result.predicted["a"].size()) ||
+      std::ranges::any_of(result.steps, [&](const Grid& step) {
+        return step.mesh.corners != result.model.mesh.corners;
+      })) {
+    throw InputError(folder, "its files are damaged, or not of one result");
   }
   return result;
 }

@@ -168,6 +168,7 @@ std::optional<Site> stored_site(const StoredResult& stored) {
                                             : Shape::volume,
             .origin = {electrodes[0].x(), electrodes[0].y(), 0},
             .spread = stored_numbers(stored)};
+  std::ranges::sort(site.spread);
   if (mesh.dimension == 2 ? low.z() == high.z() : !says("")) {
     return std::nullopt;
   }

@@ -17,8 +17,10 @@ constexpr double holding_weight = 1e4;  // a neighbour's is about 1
 /// out, since a smooth model smears a feature beyond its edge.
 Vector continued_into(Eigen::ArrayX<bool> is_inside, const Vector& values, const Mesh& mesh) {
   constexpr int n_rings = 3;
+  constexpr double layering = 5;  // so that level layers run through
   Roughness roughness =
       roughness_of(mesh, 1e3 * (mesh.bounds().second - mesh.bounds().first).norm());
+  favour_layers(roughness, mesh, Position::Unit(mesh.dimension - 1), layering);
   for (int ring = 0; ring < n_rings; ++ring) {
     const Eigen::ArrayX<bool> before = is_inside;
     for (const auto& [first, second, weight] : roughness.links) {
@@ -52,7 +54,8 @@ Problem with_smooth_prior(const Problem& problem, const Vector& start, const Vec
 FeatureCheck check_feature(const Problem& problem, const std::string& region,
                            std::optional<double> resistivity, InversionOptions options,
                            const Context& context) {
-  constexpr double uniform_weight = 1;  // for readings that uniform ground fits, and so have none
+  constexpr double least_contrast = 0.1;  // in ln rho; the surroundings are known no better
+  constexpr double uniform_weight = 1;    // for readings that uniform ground fits, and so have none
   if (!problem.parts().site || problem.parts().site->is_layered()) {
     throw InputError("a feature is checked in a section or a volume of the ground");
   }
@@ -73,10 +76,12 @@ FeatureCheck check_feature(const Problem& problem, const std::string& region,
   const Index n_cells = is_inside.size();
   FeatureCheck check{invert(with_smooth_prior(settled, start, Vector::Constant(n_cells, missing)),
                             options, context)};
-  const Vector background =
-      resistivity ? Vector::Constant(n_cells, -std::log(*resistivity))
-                  : continued_into(is_inside, check.with.model.conductivity.array().log(),
-                                   first.model.mesh);
+  const Vector found = check.with.model.conductivity.array().log();
+  Vector background = Vector::Constant(n_cells, -std::log(resistivity.value_or(1)));
+  if (!resistivity) {
+    background = continued_into(is_inside, found, first.model.mesh);
+    background += (found - background).cwiseMax(-least_contrast).cwiseMin(least_contrast);
+  }
   check.without = invert(with_smooth_prior(settled, check.with.parameters.array().log(),
                                            is_inside.select(background, missing)),
                          options, context);

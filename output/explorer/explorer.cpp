@@ -120,7 +120,12 @@ PageData readings_data(const Result& result) {
                                                   std::views::filter([&](Index i) {
                                                     return data.flaws[i] != Flaw::not_measurable;
                                                   }));
-  const std::vector<Pixel> places = places_of(result, readings);
+  const bool is_pseudosection = has_pseudosection(result.model);
+  const std::vector<Pixel> places =
+      is_pseudosection
+          ? places_of(result, readings)
+          : std::vector(std::from_range,
+                        readings | std::views::transform([](Index i) { return Pixel(i + 1, 0); }));
   const Vector measured = sizes_shown(result, data.values);
   const bool has_model = result.predicted.size() > 0;
   const Vector predicted = has_model ? sizes_shown(result, result.predicted) : Vector();
@@ -145,6 +150,7 @@ PageData readings_data(const Result& result) {
   const Site& site = result.model.site.value();
   return {{"rows", packed(rows)},
           {"labels", axes_of_readings(result.model)},
+          {"is_pseudosection", is_pseudosection},
           {"has_model", has_model},
           {"measured", scale_data({used, ColourScale::logarithmic, name_of_sizes(result)})},
           {"residual",

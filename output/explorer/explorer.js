@@ -38,8 +38,11 @@
       const [low, high] = this.inputs.map((input) => input.valueAsNumber);
       if (low < high && (low > 0 || !this.isLogarithmic)) this.ends = [low, high];
       const [min, max] = this.isLogarithmic ? this.ends.map(Math.log) : this.ends;
-      const tickvals = [0, 1, 2, 3, 4].map((i) => min + (i * (max - min)) / 4);
-      const ticktext = tickvals.map((at) => `${rounded(this.isLogarithmic ? Math.exp(at) : at)}`);
+      const digits = this.isLogarithmic && max - min > 3 ? 1 : 2;
+      const ticks = [1, 2, 3].map((i) => min + (i * (max - min)) / 4)
+        .map((at) => Number((this.isLogarithmic ? Math.exp(at) : at).toPrecision(digits)));
+      const ticktext = [this.ends[0], ...ticks, this.ends[1]];
+      const tickvals = this.isLogarithmic ? ticktext.map(Math.log) : ticktext;
       const { colours, label } = this.scale;
       return { cmin: min, cmax: max,
                colorscale: colours.map((colour, i) => [i / (colours.length - 1), colour]),
@@ -120,8 +123,11 @@
     const text = rows.map((row) =>
       `a, b, m, n: ${row.electrodes.join(", ")}<br>Measured: ${rounded(row.measured)}` +
       (readings.has_model ? `<br>Predicted: ${rounded(row.predicted)}<br>Residual: ${rounded(row.residual)}` : ""));
-    const places = (list) => ({ x: list.map((row) => row.x), y: list.map((row) => row.y) });
-    const size = Math.max(4, Math.min(11, 260 / Math.sqrt(rows.length)));
+    // Without a pseudosection, bad readings stand out best in the order of the file.
+    const places = (list) => readings.is_pseudosection
+      ? { x: list.map((row) => row.x), y: list.map((row) => row.y) }
+      : { x: list.map((row) => row.x), y: list.map((row) => row[quantity.value]) };
+    const size = Math.max(4, Math.min(11, 260 / Math.sqrt(rows.length), 850 / readings.electrodes.length));
 
     function draw() {
       const shown = (row) => (range.isLogarithmic ? Math.log(row[quantity.value]) : row[quantity.value]);
@@ -136,7 +142,11 @@
           marker: { symbol: "square", size, color: rows.map(shown), coloraxis: "coloraxis" } },
         marks(rows.filter((row) => row.state === 1), "circle-open", inkColour),
         marks(gone, "x", pickedColour),
-      ], layout(readings.labels, 460, { ...picking, coloraxis: range.colours(), yaxis: { autorange: "reversed" } }), config);
+      ], layout(readings.is_pseudosection ? readings.labels : ["Reading", range.scale.label], 460, {
+        ...picking, coloraxis: range.colours(),
+        yaxis: readings.is_pseudosection ? { autorange: "reversed" }
+          : { type: range.isLogarithmic ? "log" : "linear", uirevision: quantity.value },
+      }), config);
       const { electrodes, electrode_labels: labels } = readings;
       const keys = electrodes.map((at) => keyOf(at[0]));
       Plotly.react("electrodes-plot", [
@@ -144,7 +154,8 @@
           text: electrodes.map((at) => `Electrode ${at[0]}`), hoverinfo: "text",
           marker: { size: 9, symbol: keys.map((key) => (picked.has(key) ? "x" : "triangle-down")),
                     color: keys.map((key) => (picked.has(key) ? pickedColour : inkColour)) } },
-      ], layout(labels, labels[1] === "y (m)" ? 460 : 200, picking), config);
+      ], labels[1] === "y (m)" ? layout(labels, 520, { ...picking, yaxis: { scaleanchor: "x" } })
+        : layout(labels, readings.is_pseudosection ? 200 : 460, picking), config);
     }
 
     function toggle(event) {
@@ -154,7 +165,6 @@
       if (keys.length > 0) setTimeout(draw);  // once Plotly has finished with the event
     }
 
-    element("readings-part").hidden = false;
     element("quantity-control").hidden = !readings.has_model;
     quantity.addEventListener("input", () => {
       range.use(quantity.value === "residual" ? readings.residual : readings.measured);
@@ -179,5 +189,12 @@
   }
 
   if (data.model) showModel(data.model);
-  if (data.readings) showReadings(data.readings);
+  if (data.readings) {  // they can take a second, so they wait until they come into view
+    element("readings-part").hidden = false;
+    new IntersectionObserver((entries, observer) => {
+      if (!entries.some((entry) => entry.isIntersecting)) return;
+      observer.disconnect();
+      showReadings(data.readings);
+    }).observe(element("readings-part"));
+  }
 })();

@@ -109,6 +109,7 @@ nb::dict parts_of_simulation(nb::handle self) {
 
 nb::tuple stored_result(const std::filesystem::path& folder) {
   StoredResult stored = released(0, [&] { return load_result(folder); });
+  Model model = model_of(stored);
   nb::dict parts;
   for (auto& [name, values] : stored.predicted) {
     parts[str_of(name)] = array_of(std::move(values));
@@ -122,7 +123,7 @@ nb::tuple stored_result(const std::filesystem::path& folder) {
   }
   parts["history"] = history;
   parts["steps"] = steps;
-  return nb::make_tuple(model_of(stored), str_of(stored.summary), parts);
+  return nb::make_tuple(std::move(model), str_of(stored.summary), parts);
 }
 
 /// With a last column of `constant`, unless that is 0.

@@ -12,10 +12,14 @@ class SurveyKeywords(TypedDict, total=False):
     file: str | PathLike[str] | Sequence[str | PathLike[str]]
     data_file: str | PathLike[str] | Sequence[str | PathLike[str]]
     data_reference: str | PathLike[str] | Sequence[str | PathLike[str]]
+    dates: str
+    data_dates: str
     electrodes: str | PathLike[str] | Sequence[str | PathLike[str]]
     data_electrodes: str | PathLike[str] | Sequence[str | PathLike[str]]
     topography: str | PathLike[str] | Sequence[str | PathLike[str]]
     data_topography: str | PathLike[str] | Sequence[str | PathLike[str]]
+    exclude_file: str | PathLike[str] | Sequence[str | PathLike[str]]
+    data_exclude_file: str | PathLike[str] | Sequence[str | PathLike[str]]
     distances: Literal["auto", "tape", "horizontal"]
     data_distances: Literal["auto", "tape", "horizontal"]
     columns: str
@@ -32,6 +36,8 @@ class SurveyKeywords(TypedDict, total=False):
     data_fixed_poles: Literal["auto", "real", "remote"]
     spacing: float | Literal["none"]
     data_spacing: float | Literal["none"]
+    coordinate_system: str
+    data_coordinate_system: str
     relative_error: float
     data_relative_error: float
     absolute_error: float | Literal["auto"]
