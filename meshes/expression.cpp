@@ -1,5 +1,6 @@
 #include "ohmlens/meshes/expression.h"
 
+#include <boost/algorithm/string.hpp>
 #include <boost/random/mersenne_twister.hpp>
 #include <boost/random/uniform_real_distribution.hpp>
 #include <muParser.h>
@@ -29,7 +30,8 @@ double draw_from(void* streams, double seed) {
 /// muParser takes & and | only when doubled, and no blank between a function and its bracket.
 std::string in_muparser_syntax(const std::string& text) {
   std::string result;
-  for (const char next : text) {
+  for (const char next :
+       boost::ireplace_all_copy(boost::ireplace_all_copy(text, " and ", "&"), " or ", "|")) {
     if (next == '(') {
       result.erase(result.find_last_not_of(" \t") + 1);
     }
@@ -40,6 +42,16 @@ std::string in_muparser_syntax(const std::string& text) {
     }
   }
   return result;
+}
+
+/// As in 20 < x < 30, which would compare the 0 or 1 of its first half.
+bool has_chained_comparison(const std::string& text) {
+  std::vector<std::string> parts;
+  boost::split(parts, boost::replace_all_copy(in_muparser_syntax(text), "==", ","),
+               boost::is_any_of("&|?:,()!"));
+  return std::ranges::any_of(parts, [](const std::string& part) {
+    return std::ranges::count_if(part, boost::is_any_of("<>")) > 1;
+  });
 }
 
 class Parser {
@@ -88,6 +100,10 @@ class Parser {
 
 Expression expression(const std::string& text, const std::string& key, double least, double most,
                       double t) {
+  if (has_chained_comparison(text)) {
+    throw InputError(
+        std::format(R"({} cannot be "{}": write a range as in x > 20 && x < 30)", key, text));
+  }
   std::shared_ptr<Parser> parser;
   try {
     parser = std::make_shared<Parser>(text, t);

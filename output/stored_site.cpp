@@ -100,7 +100,8 @@ std::vector<Position> top_of(const Mesh& mesh) {
           std::views::transform([&](int vertex) { return mesh.vertices[vertex]; })};
 }
 
-/// Its distance runs as the run's own pictures show it.
+/// Its distance runs as the run's own pictures show it. The electrodes are in the order of their
+/// numbers.
 void lay_plane(Site& site, const Mesh& mesh, const std::vector<Position>& electrodes) {
   const auto in_plan = [](const Position& point) -> Position { return {point.x(), point.y(), 0}; };
   const auto offset = [&](const Position& point) -> Position {
@@ -169,17 +170,19 @@ std::optional<Site> stored_site(const StoredResult& stored) {
             .origin = {electrodes[0].x(), electrodes[0].y(), 0},
             .spread = stored_numbers(stored)};
   std::ranges::sort(site.spread);
+  site.electrodes = by_number(stored, electrodes);
   if (mesh.dimension == 2 ? low.z() == high.z() : !says("")) {
     return std::nullopt;
   }
   if (mesh.dimension == 2) {
-    lay_plane(site, mesh, electrodes);
+    lay_plane(site, mesh, {std::from_range, site.spread | std::views::transform([&](int i) {
+                                              return site.electrodes[i];
+                                            })});
   }
   const auto to_site = [&](Position& point) {
     point = site.from_user(point);
     point.z() = mesh.dimension == 2 ? 0 : point.z();
   };
-  site.electrodes = by_number(stored, electrodes);
   std::ranges::for_each(site.electrodes, to_site);
   std::ranges::for_each(mesh.vertices, to_site);
   if (site.shape == Shape::outline) {

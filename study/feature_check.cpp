@@ -2,9 +2,10 @@
 
 #include <boost/math/distributions/chi_squared.hpp>
 
+#include <ranges>
+
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/inverse/prior/knowledge.h"
-#include "ohmlens/inverse/prior/smoothness.h"
 #include "ohmlens/study/problem_parts.h"
 #include "ohmlens/study/region.h"
 
@@ -13,28 +14,54 @@ namespace {
 
 constexpr double holding_weight = 1e4;  // a neighbour's is about 1
 
-/// The smoothest continuation of the values outside into a region. It starts a few cells further
-/// out, since a smooth model smears a feature beyond its edge.
-Vector continued_into(Eigen::ArrayX<bool> is_inside, const Vector& values, const Mesh& mesh) {
-  constexpr int n_rings = 3;
-  constexpr double layering = 5;  // so that level layers run through
-  Roughness roughness =
-      roughness_of(mesh, 1e3 * (mesh.bounds().second - mesh.bounds().first).norm());
-  favour_layers(roughness, mesh, Position::Unit(mesh.dimension - 1), layering);
+/// A region with so many further rings of neighbours.
+Eigen::ArrayX<bool> grown(Eigen::ArrayX<bool> is_inside, const std::vector<InnerFace>& faces,
+                          int n_rings) {
   for (int ring = 0; ring < n_rings; ++ring) {
     const Eigen::ArrayX<bool> before = is_inside;
-    for (const auto& [first, second, weight] : roughness.links) {
+    for (const auto& [first, second, size] : faces) {
       if (before[first] || before[second]) {
         is_inside[first] = is_inside[second] = true;
       }
     }
   }
-  if (is_inside.all()) {
+  return is_inside;
+}
+
+/// Log conductivities, with those of a region brought within the range that its surroundings have
+/// at the same depth, so that layers run through. A smooth model smears a feature beyond its edge,
+/// so the surroundings start a few cells further out.
+Vector without_feature(const Model& model, const Eigen::ArrayX<bool>& is_inside) {
+  constexpr double least_contrast = 0.1;  // in ln rho; the surroundings are known no better
+  const Mesh& mesh = model.mesh;
+  const std::vector<InnerFace> faces = inner_faces(mesh);
+  const Eigen::ArrayX<bool> is_near = grown(is_inside, faces, 4);
+  const Eigen::ArrayX<bool> is_round = grown(is_near, faces, 2) && !is_near;
+  if (!is_round.any()) {
     throw InputError("nothing surrounds the region; give the resistivity that it would have");
   }
-  Vector continued = Vector::Constant(values.size(), values.mean());
-  attract(roughness, continued, is_inside.select(missing, values), holding_weight);
-  return continued;
+  const std::vector round(
+      std::from_range,
+      first_numbers(mesh.n_cells()) | std::views::filter([&](int cell) { return is_round[cell]; }));
+  const Vector depths = at_cell_centres(mesh, model.site.value().depth_of);
+  const Vector heights = Vector::NullaryExpr(mesh.n_cells(), [&](Index cell) {
+    return std::pow(mesh.size(static_cast<int>(cell)), 1.0 / mesh.dimension);
+  });
+  Vector logs = model.conductivity.array().log();
+  const Eigen::ArrayXd surroundings = logs(round);
+  for (int cell = 0; cell < mesh.n_cells(); ++cell) {
+    if (is_inside[cell]) {
+      Eigen::ArrayX<bool> is_level = (depths(round).array() - depths[cell]).abs() <=
+                                     (heights(round).array() + heights[cell]) / 2;
+      if (!is_level.any()) {  // the region is as wide as the model
+        is_level.setConstant(true);
+      }
+      logs[cell] = std::clamp(logs[cell],
+                              is_level.select(surroundings, infinity).minCoeff() - least_contrast,
+                              is_level.select(surroundings, -infinity).maxCoeff() + least_contrast);
+    }
+  }
+  return logs;
 }
 
 Problem with_smooth_prior(const Problem& problem, const Vector& start, const Vector& held) {
@@ -54,8 +81,7 @@ Problem with_smooth_prior(const Problem& problem, const Vector& start, const Vec
 FeatureCheck check_feature(const Problem& problem, const std::string& region,
                            std::optional<double> resistivity, InversionOptions options,
                            const Context& context) {
-  constexpr double least_contrast = 0.1;  // in ln rho; the surroundings are known no better
-  constexpr double uniform_weight = 1;    // for readings that uniform ground fits, and so have none
+  constexpr double uniform_weight = 1;  // for readings that uniform ground fits, and so have none
   if (!problem.parts().site || problem.parts().site->is_layered()) {
     throw InputError("a feature is checked in a section or a volume of the ground");
   }
@@ -76,12 +102,9 @@ FeatureCheck check_feature(const Problem& problem, const std::string& region,
   const Index n_cells = is_inside.size();
   FeatureCheck check{invert(with_smooth_prior(settled, start, Vector::Constant(n_cells, missing)),
                             options, context)};
-  const Vector found = check.with.model.conductivity.array().log();
-  Vector background = Vector::Constant(n_cells, -std::log(resistivity.value_or(1)));
-  if (!resistivity) {
-    background = continued_into(is_inside, found, first.model.mesh);
-    background += (found - background).cwiseMax(-least_contrast).cwiseMin(least_contrast);
-  }
+  const Vector background = resistivity ? Vector::Constant(n_cells, -std::log(*resistivity))
+                                        : without_feature(check.with.model, is_inside);
+  check.is_inside = is_inside;
   check.without = invert(with_smooth_prior(settled, check.with.parameters.array().log(),
                                            is_inside.select(background, missing)),
                          options, context);

@@ -8,9 +8,10 @@ namespace ohmlens {
 struct FeatureCheck {
   Inversion with;
   Inversion without;
-  double background;  // the resistivity that the region is held at, as a geometric mean
-  double rise;        // of the sum of the squared residuals, without the feature
-  double limit;       // that noise alone passes once in a thousand times
+  Eigen::ArrayX<bool> is_inside;  // of each cell
+  double background;              // the resistivity that the region is held at, as a geometric mean
+  double rise;                    // of the sum of the squared residuals, without the feature
+  double limit;                   // that noise alone passes once in a thousand times
 
   bool do_readings_object() const { return rise > limit; }
 };

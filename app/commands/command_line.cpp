@@ -107,8 +107,9 @@ CLI::App& add_view_command(CLI::App& app, Arguments& arguments, ViewCommand kind
     };
     const bool is_choice = option.allowed.contains('|');
     CLI::Option& flag = *command
-                             .add_option_function<std::vector<std::string>>("--" + option.key,
-                                                                            assign, option.meaning)
+                             .add_option_function<std::vector<std::string>>(
+                                 "--" + option.key + (option.key == "colours" ? ",--colors" : ""),
+                                 assign, option.meaning)
                              ->type_name(is_choice ? option.allowed : "")
                              ->allow_extra_args(false);
     if (option.key == "range") {
@@ -262,7 +263,8 @@ void execute_for_client(const std::string& command, Arguments arguments, const C
   const bool has_result = command == "add" || (command == "check" && !inputs.empty() &&
                                                std::filesystem::is_directory(inputs[0]));
   const std::string run_file = has_result ? take_result(arguments) : "";
-  const Settings settings = settings_of(command, arguments, run_file);
+  Settings settings = settings_of(command, arguments, run_file);
+  settings.quiet = has_result ? arguments.quiet : settings.quiet;
   run_on_threads(threads_within_address_limit(settings.context.threads), [&] { work(settings); });
 }
 

@@ -9,6 +9,7 @@
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/base/text.h"
 #include "ohmlens/output/maps/map_export.h"
+#include "ohmlens/output/views/ground_probe.h"
 #include "ohmlens/output/views/plots.h"
 #include "ohmlens/survey/io/formats/text_table.h"
 #include "ohmlens/survey/io/load.h"
@@ -49,8 +50,7 @@ std::vector<std::filesystem::path> surveys_of(Settings settings) {
   return files;
 }
 
-std::string verdict_row(const std::filesystem::path& folder) {
-  const auto summary = nlohmann::json::parse(read_text(folder / summary_file));
+std::string verdict_row(const nlohmann::json& summary) {
   return std::format(
       "{},{:.3f},{:.3g},{},{},{}", summary.at("verdict").get<std::string>(),
       summary.at("chi2").get<double>(), summary.at("rms_percent").get<double>(),
@@ -58,23 +58,36 @@ std::string verdict_row(const std::filesystem::path& folder) {
       as_cell(joined(summary.at("verdict_reasons").get<std::vector<std::string>>(), " ")));
 }
 
-/// Soundings, closed bodies and lines on another map than the first are left out.
+/// Soundings and closed bodies are left out, and so are lines without a position among others.
 Files maps_of(const std::vector<std::filesystem::path>& folders, const Log& log) {
   Remarks unheard;
   std::vector<OpenedResult> results;
   for (const std::filesystem::path& folder : folders) {
-    const OpenedResult& result = results.emplace_back(open_result(folder, {}, unheard));
-    const std::optional<Site>& site = result.model.site;
-    if (!site || site->is_closed() || site->is_layered() ||
-        result.survey->coordinate_system != results[0].survey->coordinate_system) {
-      log(Level::note, result.name + " has no place on the map.");
-      results.pop_back();
+    results.push_back(open_result(folder, {}, unheard));
+  }
+  const auto leave_out = [&](const auto& has_no_place) {
+    for (const OpenedResult& result : results | std::views::filter(has_no_place)) {
+      log(Level::warning, result.name + " has no place on the map.");
     }
+    std::erase_if(results, has_no_place);
+  };
+  leave_out([](const OpenedResult& result) {
+    return !is_open_ground(result.model) || result.ground().is_layered();
+  });
+  const auto system_of = [](const OpenedResult& result) {
+    return is_unplaced(result) ? "" : result.survey->coordinate_system;
+  };
+  const std::string system =
+      results.empty() ? "" : std::ranges::max(results | std::views::transform(system_of));
+  if (!std::ranges::all_of(results, is_unplaced)) {
+    leave_out([&](const OpenedResult& result) {
+      return is_unplaced(result) || system_of(result) != system;
+    });
   }
   Files files;
   if (!results.empty()) {
     files["map.png"] = plot(results, {.shown = Shown::map}, "map.png", unheard);
-    if (!results[0].survey->coordinate_system.empty()) {
+    if (!system.empty()) {
       files["map.gpkg"] = export_map(results, {}, "map.gpkg", unheard);
     }
   }
@@ -91,16 +104,21 @@ std::string campaign_job(const Settings& settings, const Watch& watch, const Log
   }
   std::string table = "file,verdict,chi2,rms_percent,readings,readings_used,reasons\n";
   std::vector<std::filesystem::path> finished;
+  std::string system = settings.reading.coordinate_system;  // the first GPS table decides for all
   for (const std::filesystem::path& file : surveys_of(settings)) {
     const std::string name = file.filename();
     Settings own = settings;
     own.data.files = {file};
+    own.reading.coordinate_system = system;
     own.directory = folder / (name + "-result");
     std::string row;
     try {
       Run run(own, [](Level, const std::string&) {});
       inversion_job(run, watch);
-      row = verdict_row(own.directory);
+      const auto summary =
+          nlohmann::json::parse(read_text(std::filesystem::path(own.directory) / summary_file));
+      system = summary.value("coordinate_system", system);
+      row = verdict_row(summary);
       finished.emplace_back(own.directory);
       log(Level::progress, std::format("{}: {}.", name, row.substr(0, row.find(','))));
     } catch (const std::exception& error) {

@@ -7,6 +7,7 @@
 #include "ohmlens/app/run/inputs.h"
 #include "ohmlens/base/input_error.h"
 #include "ohmlens/base/plug_in.h"
+#include "ohmlens/base/text.h"
 #include "ohmlens/output/maps/map_export.h"
 #include "ohmlens/output/views/extracts.h"
 #include "ohmlens/output/views/plots.h"
@@ -35,6 +36,10 @@ std::string view_job(const Settings& settings, ViewCommand command, const ViewRe
   const auto& [inputs, output, options] = request;
   if (inputs.empty()) {
     throw InputError("name at least one result");
+  }
+  if (const std::string ending = lower_case(std::filesystem::path(output).extension().string());
+      command == ViewCommand::extract && !ending.empty() && ending != ".csv" && ending != ".txt") {
+    throw InputError(output, "a table's name must end in .csv or .txt");
   }
   require_replaceable(output, settings.output.overwrite);
   [[maybe_unused]] const std::future<void> loading =

@@ -144,7 +144,10 @@ void draw_plot(Figure& figure, const Plot& plot, const ColourBar& colours) {
   });
   for (const auto& [text, place, anchor] : section.labels) {
     const Pixel size(8.0 * static_cast<double>(text.size()) + 4, 16);
-    const Pixel corner = pixel(place) - anchor.cwiseProduct(size);
+    const Pixel corner =
+        (pixel(place) - anchor.cwiseProduct(size))
+            .cwiseMin(Pixel(plot.horizontal.last_pixel, plot.vertical.first_pixel) - size)
+            .cwiseMax(Pixel(plot.horizontal.first_pixel, plot.vertical.last_pixel));
     figure.paint({{std::from_range, rectangle(corner.x(), corner.x() + size.x(), corner.y(),
                                               corner.y() + size.y())}},
                  paper, 0.8);

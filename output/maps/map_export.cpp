@@ -7,6 +7,7 @@
 #include "ohmlens/base/plug_in.h"
 #include "ohmlens/base/text.h"
 #include "ohmlens/output/maps/map_layers.h"
+#include "ohmlens/survey/geometry/projection.h"
 
 namespace ohmlens {
 
@@ -18,14 +19,14 @@ std::string export_map(std::span<const OpenedResult> results, const ViewOptions&
   if (driver == drivers.end()) {
     throw InputError(file, "the name must end in .tif, .gpkg, .kml or .dxf");
   }
+  require_one_map(results);
   const std::string& system = results[0].survey->coordinate_system;
   for (const OpenedResult& result : results) {
     if (result.ground().is_layered()) {
       throw InputError(result.name, "a sounding has no place on a map");
     }
-    if (result.survey->coordinate_system != system) {
-      throw InputError(result.name,
-                       "its coordinate system differs from that of " + results[0].name);
+    if (!system.empty()) {
+      check_coordinate_system(system, result.model.electrodes[result.ground().spread[0]]);
     }
   }
   if (system.empty()) {

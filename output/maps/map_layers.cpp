@@ -65,8 +65,7 @@ void add_interface(MapLayer& points, MapLayer& lines, const OpenedResult& result
   const std::vector<Position> places = points_under_survey(result, options.grid);
   std::vector<Position> line;
   for (const auto& [place, pick] : std::views::zip(
-           places,
-           pick_interface(result.model, options.interface.value(), places, options.depth))) {
+           places, pick_interface(result.model, options.interface_rule(), places, options.depth))) {
     Position& point = line.emplace_back(site.to_user(at_depth(site, place, 0)));
     const std::vector<double> heights = heights_of(pick, point.z());
     point.z() = heights[0];
@@ -106,8 +105,8 @@ Matrix values_under(const OpenedResult& result, const ViewOptions& options,
   const Model& model = result.model;
   if (options.interface) {
     Matrix values(names_of_heights.size(), points.size());
-    for (const auto& [i, pick] :
-         std::views::enumerate(pick_interface(model, *options.interface, points, options.depth))) {
+    for (const auto& [i, pick] : std::views::enumerate(
+             pick_interface(model, options.interface_rule(), points, options.depth))) {
       std::ranges::copy(
           heights_of(pick, model.to_user(at_depth(result.ground(), points[i], 0)).z()),
           values.col(i).begin());
@@ -196,6 +195,11 @@ MapRaster map_raster(std::span<const OpenedResult> results, const ViewOptions& o
         named.second[pixel] = std::isnan(value) ? named.second[pixel] : value;
       }
     }
+  }
+  if (std::ranges::all_of(map.bands,
+                          [](const auto& band) { return band.second.array().isNaN().all(); })) {
+    throw InputError(
+        "the map would be empty: the readings see nothing at those depths, or no such interface");
   }
   return map;
 }

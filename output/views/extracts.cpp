@@ -46,11 +46,18 @@ std::string borehole_table(const OpenedResult& result, const ViewOptions& option
     throw InputError(
         std::format("the borehole at {} lies outside the model", joined(options.borehole, ",")));
   }
-  std::string table = std::string("z,resistivity,lower,upper") +
-                      (result.soil ? ",water_content,water_lower,water_upper\n" : "\n");
+  const Field field(result, options.field);
+  const bool has_field = field.name != "water_content" && field.name != "resistivity" &&
+                         field.name != "lower" && field.name != "upper";
+  const Vector cells = field.of(result, result.steps.back());
+  const Vector further = field.is_logarithmic() ? probe.geometric(cells) : probe(cells);
+  std::string table =
+      std::format("z,resistivity,lower,upper{}{}\n", has_field ? "," + field.name : "",
+                  result.soil ? ",water_content,water_lower,water_upper" : "");
   double seen = 0;
   for (Index i = 0; i < depths.size(); ++i) {
     std::vector row{height_at(result, point, depths[i]), resistivity[i], lower[i], upper[i]};
+    row.resize(row.size() + (has_field ? 1 : 0), further[i]);
     for (const double value : {resistivity[i], upper[i], lower[i]}) {
       if (result.soil) {
         row.push_back(result.soil->water_content(value));
@@ -71,7 +78,7 @@ std::string interface_table(const OpenedResult& result, const ViewOptions& optio
   const Site& site = result.ground();
   const std::vector<Position> points = points_under_survey(result, options.grid);
   const std::vector picks =
-      pick_interface(result.model, options.interface.value(), points, options.depth);
+      pick_interface(result.model, options.interface_rule(), points, options.depth);
   std::string table = site.dimension() == 2 ? "x,z,lower,upper\n" : "x,y,z,lower,upper\n";
   for (const auto& [point, pick] : std::views::zip(points, picks)) {
     const Position user = site.to_user(point);
@@ -99,6 +106,10 @@ std::string volume_table(const OpenedResult& result, const ViewOptions& options)
   const Model& model = result.model;
   const double low = options.above.value_or(0);
   const double high = options.below.value_or(infinity);
+  if (low >= high || (model.site && model.site->is_layered())) {
+    throw InputError(low >= high ? "nothing lies both above and below those values"
+                                 : "a sounding has no volume");
+  }
   const Vector lower = band_of(model, "lower");
   const Vector upper = band_of(model, "upper");
   const Vector visibility = visibility_of(model);
@@ -122,8 +133,9 @@ std::string volume_table(const OpenedResult& result, const ViewOptions& options)
 
 std::string time_table(std::span<const OpenedResult> results, const ViewOptions& options) {
   std::vector<std::string> fields{"resistivity"};
-  if (results[0].soil) {
-    fields.emplace_back("water_content");
+  if (const Field field(results[0], options.field);
+      field.name != fields[0] && field.name != "ratio") {
+    fields.push_back(field.name);
   }
   const std::vector series(std::from_range,
                            fields | std::views::transform([&](const std::string& field) {
@@ -247,6 +259,9 @@ std::string extract(std::span<const OpenedResult> results, const ViewOptions& op
   }
   if (results.size() > 1) {
     throw InputError("only a point or a region takes several results");
+  }
+  if (!options.field.empty() && options.borehole.empty()) {
+    throw InputError("a field goes with a borehole, a point or a region; a grid has all of them");
   }
   const OpenedResult& result = results[0];
   if (!result.model.fields.contains("lower")) {

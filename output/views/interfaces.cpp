@@ -18,13 +18,15 @@ double value_at(const Vector& column, double place) {
   return std::lerp(column[above], column[above + 1], place - static_cast<double>(above));
 }
 
-double first_zero(const Vector& column) {
+double zero_of(const Vector& column, InterfaceRule::Crossing crossing) {
+  double place = missing;
   for (Index i = 0; i + 1 < column.size(); ++i) {
-    if (column[i] * column[i + 1] <= 0 && column[i] != column[i + 1]) {
-      return static_cast<double>(i) + column[i] / (column[i] - column[i + 1]);
+    if (column[i] * column[i + 1] <= 0 && column[i] != column[i + 1] &&
+        (std::isnan(place) || crossing == InterfaceRule::Crossing::last)) {
+      place = static_cast<double>(i) + column[i] / (column[i] - column[i + 1]);
     }
   }
-  return missing;
+  return place;
 }
 
 /// The steepest part of the largest unbroken change in the wanted direction. The steepest sample of
@@ -90,9 +92,10 @@ std::vector<InterfacePick> pick_interface(const Model& model, const InterfaceRul
     const Matrix upper = has_band ? logs_of(model.fields.at("upper")) : Matrix();
     for (Index i = 0; i < logs.cols(); ++i) {
       InterfacePick& pick = picks.emplace_back();
-      const double place = rule.kind == InterfaceRule::Kind::value
-                               ? first_zero(logs.col(i).array() - std::log(rule.resistivity))
-                               : steepest_place(logs.col(i), depths, rule.kind);
+      const double place =
+          rule.kind == InterfaceRule::Kind::value
+              ? zero_of(logs.col(i).array() - std::log(rule.resistivity), rule.crossing)
+              : steepest_place(logs.col(i), depths, rule.kind);
       if (std::isnan(place)) {
         continue;
       }

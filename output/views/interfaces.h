@@ -7,9 +7,11 @@ namespace ohmlens {
 /// What marks an interface on the way down.
 struct InterfaceRule {
   enum class Kind { value, steepest, rise, fall };
+  enum class Crossing { first, last };
 
   Kind kind = Kind::value;
-  double resistivity = missing;  // for `value`
+  double resistivity = missing;  // these two are for `value`
+  Crossing crossing = Crossing::first;
 };
 
 /// Depths below the ground; NaN where there is no interface.

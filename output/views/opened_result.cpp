@@ -139,14 +139,16 @@ OpenedResult opened_from(const std::filesystem::path& folder, const ViewOptions&
   StoredResult stored = load_result(folder);
   const auto summary = nlohmann::json::parse(stored.summary);
   Survey survey{.coordinate_system = summary.value("coordinate_system", "")};
+  const std::string system = system_named(options.coordinate_system);
   const bool is_placed = !options.origin.empty() || options.bearing != ViewOptions().bearing;
   if (!survey.coordinate_system.empty() &&
-      (is_placed || (!options.coordinate_system.empty() &&
-                     options.coordinate_system != survey.coordinate_system))) {
-    throw InputError(folder, "the result is on a map already, that of " + survey.coordinate_system);
+      (is_placed || (!system.empty() && system != survey.coordinate_system))) {
+    throw InputError(folder, std::format("the result is on a map already, that of {}; for another, "
+                                         "invert it with Data/Coordinate system",
+                                         survey.coordinate_system));
   }
-  if (!options.coordinate_system.empty()) {
-    check_coordinate_system(survey.coordinate_system = options.coordinate_system);
+  if (!system.empty()) {
+    check_coordinate_system(survey.coordinate_system = system);
   }
   if (is_placed) {
     put_on_map(stored, options);
@@ -155,11 +157,19 @@ OpenedResult opened_from(const std::filesystem::path& folder, const ViewOptions&
   result.model = model_of(stored);
   result.model.fields.erase("ratio");
   result.name = name_in(summary, folder);
-  result.verdict = stored.command == "invert" ? summary.value("verdict", stored.status) : "";
-  if (result.verdict != "good" && result.verdict != "converged" && !result.verdict.empty()) {
-    remarks.warn(std::format("The verdict on {} is {}; its report says why.", folder.string(),
+  // Version 0.1.0 has only a status.
+  const std::string of_status = stored.status == "converged" ? "not judged" : "unfinished fit";
+  result.verdict = stored.command == "invert" ? summary.value("verdict", of_status) : "";
+  if (stored.status != "converged" || summary.value("verdict", "good") != "good") {
+    remarks.warn(std::format("The verdict on {} is: {}. Its report says why.", folder.string(),
                              result.verdict));
   }
+  if (summary.contains("sites")) {
+    remarks.warn(
+        std::format("This is only the first sounding of {}; invert another alone with Data/Site.",
+                    folder.string()));
+  }
+  result.polarization_unit = summary.value(nlohmann::json::json_pointer("/ip/unit"), "");
   result.steps = dated_models_in(stored, summary, result.name);
   if (!options.seasons.empty() || !options.temperatures.empty()) {
     correct_temperatures(result, options);
@@ -205,6 +215,21 @@ const Site& OpenedResult::ground() const {
     throw InputError(name, "this needs a model of open ground, with depths below a surface");
   }
   return model.site.value();
+}
+
+bool is_unplaced(const OpenedResult& result) {
+  const Site& site = result.ground();
+  return site.profile && site.axes(0, 0) == 1 && site.origin.y() == 0;
+}
+
+void require_one_map(std::span<const OpenedResult> results) {
+  for (const OpenedResult& result : results) {
+    if (result.survey->coordinate_system != results[0].survey->coordinate_system) {
+      throw InputError(result.name, std::format("its coordinate system differs from that of {}; "
+                                                "invert both with one Data/Coordinate system",
+                                                results[0].name));
+    }
+  }
 }
 
 OpenedResult open_result(const std::filesystem::path& folder, const ViewOptions& options,
@@ -254,6 +279,9 @@ Field::Field(const OpenedResult& result, const std::string& wanted)
     const bool is_resistivity = Model::is_a_resistivity(other);
     other[0] = static_cast<char>(std::toupper(other[0]));
     its_label = is_resistivity ? other + " resistivity" + corrected + " (Ω m)" : other;
+    if ((other == "Chargeability" || other == "Phase") && !result.polarization_unit.empty()) {
+      its_label += " (" + result.polarization_unit + ")";
+    }
     its_scale =
         is_resistivity || other == "Resolution" ? ColourScale::logarithmic : ColourScale::linear;
   }

@@ -22,9 +22,10 @@ std::vector<DatedModel> dated_models_of(const Inversion& inversion);
 /// A result as its files give it back. A survey on its own has neither cells nor predictions.
 struct OpenedResult : Result {
   std::string name;
-  std::string verdict;            // in version 0.1.0, the status
+  std::string verdict;            // empty for a simulation
   std::vector<DatedModel> steps;  // all of a series, unless one was chosen; `model` is the last
   Vector reference;               // the resistivity that a ratio refers to, if any
+  std::string polarization_unit;
   std::optional<Soil> soil;
   bool is_at_25_degrees = false;
 
@@ -32,6 +33,12 @@ struct OpenedResult : Result {
   /// Throws an InputError unless the model is one of open ground.
   const Site& ground() const;
 };
+
+/// Whether it is a line that lies on the x axis, as any does that was given no position.
+bool is_unplaced(const OpenedResult& result);
+
+/// Throws an InputError if their coordinate systems differ.
+void require_one_map(std::span<const OpenedResult> results);
 
 /// Placed on the map, corrected and cut down to one step, as the options ask.
 OpenedResult open_result(const std::filesystem::path& folder, const ViewOptions& options,

@@ -33,11 +33,23 @@ SitePoints points_near(const SiteTable& table, const OpenedResult& result, bool 
     return site.profile && is_well_beside(place, *site.profile);
   };
   if (std::ranges::all_of(table.rows, is_beside)) {
-    remarks.note(
-        std::format("{} lies well beside {}, and is not drawn there.", table.name, result.name));
+    remarks.warn(std::format(
+        "{} lies well beside {}, and is not drawn there. It needs the survey's own coordinates.",
+        table.name, result.name));
     return {};
   }
-  return points_in(table, site, is_log);
+  const SitePoints points = points_in(table, site, is_log);
+  const Eigen::AlignedBox3d box = box_in_view(result.model, depth_seen(result.model, true));
+  if (std::ranges::none_of(points.points,
+                           [&](const Position& point) { return box.contains(point); }) &&
+      is_log) {
+    remarks.warn(
+        std::format("{} lies outside {}, and is not drawn there. z is the height; name a column of "
+                    "depths depth.",
+                    table.name, result.name));
+    return {};
+  }
+  return points;
 }
 
 void add_log(Section& section, const SitePoints& log, const std::string& name) {
@@ -80,9 +92,14 @@ void add_known_interface(Section& section, const SitePoints& known, const std::s
   section.key.push_back(std::format("Red line: {}.", name));
 }
 
-void add_interface(Section& section, const Model& model, const InterfaceRule& rule) {
+void add_interface(Section& section, const Model& model, const InterfaceRule& rule,
+                   Remarks& remarks) {
   const auto [distances, points] = points_along(section);
   const std::vector picks = pick_interface(model, rule, points, std::nullopt);
+  if (std::ranges::none_of(picks, &InterfacePick::is_seen)) {
+    remarks.warn("The readings see no such interface in the section.");
+    return;
+  }
   const double largest_jump = 0.1 * (section.high.y() - section.low.y());
   for (const auto end :
        {&InterfacePick::shallowest, &InterfacePick::deepest, &InterfacePick::depth}) {
@@ -172,7 +189,7 @@ Sections sections_in_view(const OpenedResult& result, const ViewOptions& options
     }
     if (options.interface) {
       result.ground();
-      add_interface(section, model, *options.interface);
+      add_interface(section, model, options.interface_rule(), remarks);
     }
     if (!options.ends.empty()) {
       section.ends = {trimmed(options.ends.substr(0, comma)),

@@ -6,7 +6,9 @@
 #include <ranges>
 
 #include "ohmlens/base/input_error.h"
+#include "ohmlens/survey/io/formats/quantities.h"
 #include "ohmlens/survey/io/formats/text_table.h"
+#include "ohmlens/survey/survey.h"
 
 namespace ohmlens {
 namespace {
@@ -75,23 +77,34 @@ Temperature read_temperatures(const std::string& file) {
   const std::string text = read_text(file);
   TextTable table(file, text);
   const std::array columns = temperature_columns(table);
+  const auto unit_of = [&](int which) {
+    return Heading::of(std::string(table.fields()[columns.at(which)])).unit;
+  };
+  const double metres = unit_of(1).empty() ? 1 : scale_of(Quantity::depth, unit_of(1));
+  if (std::isnan(metres)) {
+    table.fail(std::format("the unit {:?} is unknown", unit_of(1)));
+  }
+  const std::string degree = unit_of(2) + lower_case(table.fields()[columns[2]]);
+  const bool is_fahrenheit =
+      unit_of(2).ends_with('f') || degree.ends_with('f') || degree.contains("fahrenheit");
   std::vector<SpelledDate> spelled;
   std::vector<std::pair<double, double>> rows;
   while (table.next_fields()) {
     if (table.fields().size() <= std::ranges::max(columns)) {
       table.fail("expected a date, a depth and a temperature");
     }
-    const double temperature = table.number(columns[2]);
-    if (std::isnan(temperature)) {
+    const double stated = table.number(columns[2]);
+    const double temperature = is_fahrenheit ? (stated - 32) / 1.8 : stated;
+    if (std::isnan(stated) || is_run_of_nines(stated)) {
       continue;
     }
     if (!spelled.emplace_back(find_date(std::string(table.fields()[columns[0]].substr(0, 100))))) {
-      table.fail("expected a date, as in 2008-05-09");
+      table.fail("expected a date with all of its year, as in 2008-05-09");
     }
     if (temperature < coldest || temperature > warmest) {
       table.fail(std::format("expected {:g} to {:g} degrees Celsius", coldest, warmest));
     }
-    rows.emplace_back(std::abs(table.coordinate(columns[1])), temperature);
+    rows.emplace_back(metres * std::abs(table.coordinate(columns[1])), temperature);
   }
   const std::vector<Date> dates = settled_dates(spelled);
   if (dates.empty()) {

@@ -35,20 +35,18 @@ std::string fit_text(const OpenedResult& result) {
     return result.verdict.empty() ? "" : std::format("Verdict: {}.", result.verdict);
   }
   return std::format("{}RMS misfit {:.2g}%, χ² {:.2f}. Verdict: {}.",
-                     result.reference.size() > 0 ? "Last date: " : "", result.rms_percent(),
+                     result.reference.size() > 0 ? "Last step: " : "", result.rms_percent(),
                      result.chi2(), result.verdict);
 }
 
 Exhibit exhibit_of(const OpenedResult& result, const PlotRequest& request) {
   const Field field(result, request.field.name);
-  const bool is_layered = result.model.site && result.model.site->is_layered();
-  Exhibit exhibit{
-      &result.model,
-      is_layered ? Sections() : sections_in_view(result, request.options, request.remarks),
-      {.label = field.label,
-       .scale = field.scale,
-       .fades = field.name != "coverage",
-       .shows_cells = request.options.style == CellStyle::cells}};
+  Exhibit exhibit{&result.model,
+                  sections_in_view(result, request.options, request.remarks),
+                  {.label = field.label,
+                   .scale = field.scale,
+                   .fades = field.name != "coverage",
+                   .shows_cells = request.options.style == CellStyle::cells}};
   const std::size_t last = result.steps.size() - 1;
   const std::size_t first = !field.changes()        ? last
                             : field.name == "ratio" ? std::min<std::size_t>(1, last)
@@ -87,9 +85,6 @@ std::vector<Exhibit> exhibits_of(const PlotRequest& request) {
   std::vector<Exhibit> exhibits;
   for (const OpenedResult& result : request.results) {
     exhibits.push_back(exhibit_of(result, request));
-    if (exhibits.back().sections.empty() && request.results.size() > 1) {
-      throw InputError(result.name, "a sounding is drawn on its own");
-    }
   }
   return exhibits;
 }
@@ -98,18 +93,25 @@ PanelRows all_panels(const std::vector<Exhibit>& exhibits) {
   return {std::from_range, exhibits | std::views::transform(&Exhibit::panels) | std::views::join};
 }
 
-std::string model_plot(const PlotRequest& request) {
-  std::vector<Exhibit> exhibits = exhibits_of(request);
-  auto& [model, sections, painting] = exhibits[0];
-  if (!sections.empty()) {
-    return plate_for(all_panels(exhibits), request);
+/// Its curve and its model, or another field against depth.
+std::string sounding_plot(const PlotRequest& request, const std::string& extension) {
+  const OpenedResult& result = request.results[0];
+  const ViewOptions& options = request.options;
+  if (request.results.size() > 1 || !result.has_model() || extension == ".gif" ||
+      extension == ".html" || options.shown > Shown::readings || options.interface ||
+      options.depth || !options.range.empty() || !options.logs.empty() ||
+      !options.known_interfaces.empty()) {
+    throw InputError(result.name,
+                     "a sounding is drawn alone and after its inversion, as .png, .svg or .pdf, "
+                     "with at most a title, a step and a field");
   }
-  for (const char* end : {"lower", "upper"}) {
-    if (request.field.name == "resistivity" && model->fields.contains(end)) {
-      painting.panels.emplace(painting.panels.begin(), end, model->fields.at(end));
-    }
+  const std::string& title = request.lettering.title;
+  if (request.field.name == "resistivity" && result.geometric_factors.size() > 0) {
+    return sounding_figure(result, nullptr, title + ":  " + fit_text(result), request.format);
   }
-  return depth_figure(*model, painting, request.lettering.title, request.format);
+  return depth_figure(
+      result.model, {{{"", request.last_values(result)}}, request.field.label, request.field.scale},
+      title, request.format);
 }
 
 std::string fit_plot(const PlotRequest& request) {
@@ -134,9 +136,6 @@ std::string fit_plot(const PlotRequest& request) {
 std::string animation_of(const PlotRequest& request) {
   constexpr double seconds_of_a_frame = 0.8;
   const std::vector<Exhibit> exhibits = exhibits_of(request);
-  if (exhibits[0].sections.empty()) {
-    throw InputError("an animation needs sections, which a sounding lacks");
-  }
   const ColourBar colours = request.colours_for(values_in(all_panels(exhibits)));
   std::vector<std::pair<const Exhibit*, Painting>> shots;
   for (const Exhibit& exhibit : exhibits) {
@@ -161,8 +160,9 @@ void require_one(std::span<const OpenedResult> results, bool with_readings) {
     throw InputError("this plot is of one result or survey at a time");
   }
   if (with_readings && (results[0].data.values.size() == 0 || !results[0].model.site)) {
-    throw InputError(results[0].name,
-                     "readings are shown for the ground, and of a series for its last step");
+    throw InputError(
+        results[0].name,
+        "its readings cannot be drawn: it is a closed body, or not the last step of its series");
   }
 }
 
@@ -185,10 +185,15 @@ std::string check_figure(const FeatureCheck& check, Figure::Format format) {
     both.panels.emplace_back(std::format("{} it: χ² {:.2f}", name, fit->chi2()),
                              fit->model.resistivity());
   }
-  return model_figure(check.with.model, sections_of(check.with.model), both,
-                      check.do_readings_object() ? "The readings demand the feature"
-                                                 : "The readings do not demand the feature",
-                      format);
+  both.marks = check.is_inside;
+  const Sections sections = sections_of(check.with.model);
+  const Vector& values = both.panels[0].second;
+  return plate_of(panels_of(check.with.model, sections, both),
+                  {{std::from_range, values}, both.scale, both.label},
+                  {check.do_readings_object() ? "The readings demand the feature"
+                                              : "The readings do not demand the feature",
+                   "White dots: the region."},
+                  format);
 }
 
 std::string plot(std::span<const OpenedResult> results, const ViewOptions& options,
@@ -203,12 +208,18 @@ std::string plot(std::span<const OpenedResult> results, const ViewOptions& optio
   const OpenedResult& first = results[0];
   const bool has_models = std::ranges::all_of(results, &OpenedResult::has_model);
   const std::string title = options.title.value_or(results.size() == 1 ? first.name : "");
+  const bool is_of_time = !options.points.empty() || !options.region.empty();
+  if (!is_of_time && std::ranges::any_of(results, [](const OpenedResult& result) {
+        return result.model.site && result.model.site->is_layered();
+      })) {
+    return sounding_plot({results, options, Field(first, options.field), {title}, format, remarks},
+                         extension);
+  }
   if (extension == ".html") {
     require_one(results, false);
     return page_html(title, explorer_html(first, first.steps));
   }
   const Shown shown = options.shown.value_or(has_models ? Shown::model : Shown::readings);
-  const bool is_of_time = !options.points.empty() || !options.region.empty();
   if (!has_models && (shown != Shown::readings || is_of_time)) {
     throw InputError("a survey has only readings to show; invert it for a model");
   }
@@ -243,7 +254,7 @@ std::string plot(std::span<const OpenedResult> results, const ViewOptions& optio
     default:
       return !options.isosurfaces.empty() ? isosurface_plot(request)
              : extension == ".gif"        ? animation_of(request)
-                                          : model_plot(request);
+                                          : plate_for(all_panels(exhibits_of(request)), request);
   }
 }
 

@@ -23,6 +23,7 @@ Pixel viewpoint_of(const ViewOptions& options) {
 
 /// Lines that were never placed all lie on the x axis, so they are set side by side.
 std::vector<Position> shifts_apart(const PlotRequest& request, Lettering& lettering) {
+  require_one_map(request.results);
   double length = 0;
   bool are_unplaced = request.results.size() > 1;
   for (const OpenedResult& result : request.results) {
@@ -30,7 +31,7 @@ std::vector<Position> shifts_apart(const PlotRequest& request, Lettering& letter
     if (site.is_layered()) {
       throw InputError(result.name, "a sounding has no place among sections");
     }
-    are_unplaced = are_unplaced && site.profile && site.axes(0, 0) == 1 && site.origin.y() == 0;
+    are_unplaced = are_unplaced && is_unplaced(result);
     length = std::max(length, site.bounds().diagonal().x());
   }
   lettering.footnote += are_unplaced ? " The lines have no positions, so y means nothing." : "";
@@ -83,9 +84,10 @@ std::string fence_plot(const PlotRequest& request) {
       const auto place = [&model = result.model, &section, &shift](const Pixel& at) -> Position {
         return model.to_user(section.in_mesh(at)) + shift;
       };
-      panels[0].push_back({&section, &values.back(),
-                           result.ground().profile ? result.name : section.ends[0], &result.model,
-                           request.options.style == CellStyle::cells});
+      panels[0].push_back(
+          {&section, &values.back(),
+           result.ground().profile ? result.name : section.ends[0] + "–" + section.ends[1],
+           &result.model, request.options.style == CellStyle::cells});
       scene.walls.push_back({panels[0].back(), place});
       scene.box.extend(place(section.low)).extend(place(section.high));
     }
@@ -154,7 +156,7 @@ std::string isosurface_plot(const PlotRequest& request) {
 
 std::string map_plot(const PlotRequest& request) {
   Lettering lettering = request.lettering;
-  lettering.footnote = "Strips end where the readings say little.";
+  lettering.footnote = "The colours end where the readings say little.";
   const std::vector<Position> shifts = shifts_apart(request, lettering);
   Eigen::AlignedBox2d extent;
   std::vector<double> depths;
@@ -196,7 +198,9 @@ std::string map_plot(const PlotRequest& request) {
       map.lines.push_back(
           {{start, on_map(result.model.electrodes[site.profile->line.back()])}, true, 0.5});
     }
-    map.electrodes.push_back(start);
+    map.electrodes.append_range(site.spread | std::views::transform([&](int i) {
+                                  return on_map(result.model.electrodes[i]);
+                                }));
     map.labels.push_back({result.name + (result.verdict.empty() ? "" : ": " + result.verdict),
                           start, Pixel(start.x() < extent.center().x() + 0.2 * size ? 0 : 1, 1.9)});
   }

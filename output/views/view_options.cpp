@@ -82,12 +82,14 @@ OptionList ViewOptions::list(ViewCommand command) {
     list.number("above", above, 1e-12, 1e12, "none", "The volume above this resistivity.");
     list.number("below", below, 1e-12, 1e12, "none", "The volume below this resistivity.");
   } else {
-    list.text("field", field,
-              "resistivity, ratio, water_content, lower, upper, chargeability, or any other column "
-              "of model.csv.");
     list.numbers("slices", slices, "Depths below the ground, in m.");
   }
+  list.text("field", field,
+            "resistivity, ratio, water_content, lower, upper, chargeability, or any other column "
+            "of model.csv.");
   list.add(interface_option(interface));
+  list.choice("crossing", crossing, "first|last",
+              "Of that value; the last passes under any lenses above the bedrock.");
   list.number("depth", depth, 1e-3, longest, "auto", "Goes down to this depth, in m.");
   if (command == ViewCommand::plot) {
     declare_drawing(*this, list);

@@ -25,6 +25,7 @@ struct ViewOptions {
   std::string field;
   std::optional<double> depth;
   std::optional<InterfaceRule> interface;
+  InterfaceRule::Crossing crossing = InterfaceRule::Crossing::first;
   NumberList slices;
   NumberList points;
   std::string region;
@@ -47,6 +48,9 @@ struct ViewOptions {
   std::optional<double> above;
   std::optional<double> below;
 
+  InterfaceRule interface_rule() const {
+    return {interface.value().kind, interface.value().resistivity, crossing};
+  }
   /// Those that the command takes, under their names on its command line.
   OptionList list(ViewCommand command);
 };

@@ -22,7 +22,40 @@ ProjContext quiet_context() {
 
 ProjObject owned(PJ* object) { return {object, proj_destroy}; }
 
-void check_system(const std::string& system) {
+/// From WGS 84's longitude and latitude to the easting and the northing.
+ProjObject conversion_to(PJ_CONTEXT* context, const std::string& system) {
+  const ProjObject operation =
+      owned(proj_create_crs_to_crs(context, "EPSG:4326", system.c_str(), nullptr));
+  ProjObject east_first =
+      owned(operation ? proj_normalize_for_visualization(context, operation.get()) : nullptr);
+  if (!east_first) {
+    throw InputError(std::format("no conversion is known from WGS 84 to {:?}", system));
+  }
+  return east_first;
+}
+
+void check_place(PJ_CONTEXT* context, const PJ* map, const std::string& system,
+                 const Position& place) {
+  constexpr double margin = 4;  // degrees; countries stretch a zone beyond its own edge
+  double west = -180;
+  double south = -90;
+  double east = 180;
+  double north = 90;
+  proj_get_area_of_use(context, map, &west, &south, &east, &north, nullptr);
+  const auto [longitude, latitude] = proj_trans(conversion_to(context, system).get(), PJ_INV,
+                                                proj_coord(place.x(), place.y(), 0, HUGE_VAL))
+                                         .xy;
+  const double width = east - west + (east < west ? 360 : 0);
+  if (!(std::abs(std::remainder(longitude - west - width / 2, 360)) < width / 2 + margin &&
+        latitude > south - margin && latitude < north + margin)) {
+    throw InputError(
+        std::format("x = {:.0f}, y = {:.0f} lies outside the area of {}; local coordinates need an "
+                    "origin, as EAST,NORTH in metres",
+                    place.x(), place.y(), system));
+  }
+}
+
+void check_system(const std::string& system, const std::optional<Position>& place) {
   const ProjContext context = quiet_context();
   ProjObject map = owned(proj_create(context.get(), system.c_str()));
   if (!map || proj_is_crs(map.get()) == 0) {
@@ -44,21 +77,18 @@ void check_system(const std::string& system) {
                     "longitude need none, and get their UTM zone",
                     system));
   }
+  if (place) {
+    check_place(context.get(), map.get(), system, *place);
+  }
 }
 
 std::vector<Position> project_points(const std::vector<Position>& points,
                                      const std::string& system) {
   constexpr double largest_stretch = 0.005;
   constexpr double step = 1e-4;  // degrees
-  check_system(system);
+  check_system(system, {});
   const ProjContext context = quiet_context();
-  const ProjObject operation =
-      owned(proj_create_crs_to_crs(context.get(), "EPSG:4326", system.c_str(), nullptr));
-  const ProjObject east_first =
-      owned(operation ? proj_normalize_for_visualization(context.get(), operation.get()) : nullptr);
-  if (!east_first) {
-    throw InputError(std::format("no conversion is known from WGS 84 to {:?}", system));
-  }
+  const ProjObject east_first = conversion_to(context.get(), system);
   const auto on_map = [&](const Position& point) -> Position {
     const PJ_XY place =
         proj_trans(east_first.get(), PJ_FWD, proj_coord(point.x(), point.y(), 0, HUGE_VAL)).xy;

@@ -4,6 +4,7 @@
 #include <format>
 
 #include "ohmlens/base/plug_in.h"
+#include "ohmlens/base/text.h"
 
 namespace ohmlens {
 
@@ -16,6 +17,15 @@ std::vector<Position> projected(const std::vector<Position>& points, const std::
   return plug_in<ProjPlugIn>().project(points, system);
 }
 
-void check_coordinate_system(const std::string& system) { plug_in<ProjPlugIn>().check(system); }
+void check_coordinate_system(const std::string& system, const std::optional<Position>& place) {
+  plug_in<ProjPlugIn>().check(system, place);
+}
+
+std::string system_named(const std::string& text) {
+  const bool is_number = !text.empty() && text.find_first_not_of("0123456789") == std::string::npos;
+  return is_number                               ? "EPSG:" + text
+         : lower_case(text).starts_with("epsg:") ? "EPSG:" + text.substr(5)
+                                                 : text;
+}
 
 }  // namespace ohmlens

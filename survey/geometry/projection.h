@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,8 +17,11 @@ std::string utm_zone_of(const Position& point);
 /// stretches the ground there, since the geometric factors would be wrong.
 std::vector<Position> projected(const std::vector<Position>& points, const std::string& system);
 
-/// Throws an InputError unless it is a map in metres.
-void check_coordinate_system(const std::string& system);
+/// Throws an InputError unless it is a map in metres, and is meant for where any `place` lies.
+void check_coordinate_system(const std::string& system, const std::optional<Position>& place = {});
+
+/// A bare number is a code of the EPSG.
+std::string system_named(const std::string& text);
 
 struct ProjPlugIn {
   static constexpr auto name = "proj";

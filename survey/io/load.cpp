@@ -189,7 +189,7 @@ std::vector<Survey> read_parts(const std::string& file, SurveySource& source,
 Survey load_survey(SurveySource source) {
   std::string& system = source.reading.coordinate_system;
   if (!system.empty()) {
-    check_coordinate_system(system);
+    check_coordinate_system(system = system_named(system));
   }
   std::vector<Survey> parts;
   for (const std::string& file : source.files) {

@@ -63,6 +63,15 @@ TEST(Interfaces, FollowTheSteepestChangeOfTheWantedSign) {
   }
 }
 
+TEST(Interfaces, AreTheFirstOrTheLastCrossing) {
+  using enum InterfaceRule::Crossing;
+  const Model model = section_with([](double depth) { return std::abs(depth - 5); });
+  for (const auto& [crossing, depth] : {std::pair(first, 3), {last, 7}}) {
+    const InterfaceRule rule{.resistivity = std::exp(2), .crossing = crossing};
+    EXPECT_NEAR(pick_interface(model, rule, picked_places, {})[0].depth, depth, 1e-3);
+  }
+}
+
 TEST(Soil, InvertsArchieAndWaxmanSmits) {
   EXPECT_NEAR(Soil(std::array{0.3, 20.0}).water_content(20 / (0.15 * 0.15)), 0.15, 1e-8);
   const double conductivity = std::pow(0.4, 1.5) * std::pow(0.5, 2.2) * (1 / 20.0 + 0.3 / 0.5);

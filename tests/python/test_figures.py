@@ -118,7 +118,7 @@ def test_volumes_have_slices_cuts_surfaces_and_fences(layers, volume):
     ohmlens.plot(volume, "body.svg", isosurface=40)
     assert Path("body.svg").read_text().count("<path") > 500
     ohmlens.plot([layers, volume], "fence.svg", show="fence")
-    assert {"layers", "A", "z (m)"} <= set(texts_of("fence.svg"))
+    assert {"layers", "A–A′", "z (m)"} <= set(texts_of("fence.svg"))
 
 
 @pytest.mark.parametrize("name", ["finished", "series", "unfinished"])
@@ -134,6 +134,19 @@ def test_results_of_the_first_release_are_drawn_and_read(command, root, name):
     nearest = np.hypot(stored.centres[:, 0] - x, stored.centres[:, 2] - float(top["z"])).argmin()
     assert float(top["resistivity"]) == pytest.approx(stored.resistivity[nearest], rel=0.2)
     assert top["lower"] == "nan"
+
+
+def test_a_log_that_misses_the_section_is_not_passed_over(command, layers):
+    Path("log.csv").write_text("x,z,resistivity\n40,101,50\n40,95,800\n")
+    run = command("plot", layers, "-o", "a.svg", "--log", "log.csv")
+    assert "log.csv lies outside" in run.stderr
+    assert "log.csv" not in " ".join(texts_of("a.svg"))
+
+
+def test_a_sounding_is_drawn_with_its_curve(root):
+    ohmlens.invert(root / "experiments/cookbook/sounding.csv", directory="out")
+    ohmlens.plot("out", "a.svg")
+    assert "AB/2 (m)" in texts_of("a.svg")
 
 
 def test_a_survey_is_drawn_before_any_inversion(command, root):
@@ -156,6 +169,11 @@ def test_a_survey_is_drawn_before_any_inversion(command, root):
         ("extract --borehole 40,300", "beside the line"),
         ("extract --interface -5", "cannot be"),
         ("extract --interface 200 --grid 0.000001", "larger step"),
+        ("extract --below 10 --region 20<x<30", "write a range"),
+        ("extract --above 50 --below 10", "both above and below"),
+        ("extract --borehole 40 -o a.xlsx", ".csv"),
+        ("export -o a.kml --crs 25832 --origin 48.7,9.1", "outside the area"),
+        ("export -o a.tif --slices 500", "would be empty"),
         ("extract --below 10 --region x>900", "no cell"),
         ("export -o a.kml", "needs a coordinate system"),
         ("export -o a.gpkg --crs EPSG:4326", "no map in metres"),

@@ -101,6 +101,23 @@ def test_a_local_grid_is_put_on_the_map_with_its_pixels_in_their_places():
 
 
 @pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("Easting,Northing,Longitude,Latitude,ele", ",,-70.5,-{},7"),
+        ("lat,NS,lon,EW,height", "{},S,70.5,W,7"),
+    ],
+)
+def test_a_gps_table_may_have_hemispheres_or_an_empty_map(contact, header, row):
+    contact.save("line.ohm")
+    rows = [row.format(33 + 1.803e-5 * i) for i in range(16)]
+    Path("gps.csv").write_text("\n".join([header, *rows]))
+    given = "-70.5 -33 7"
+    wanted = tool("gdaltransform", "-s_srs", "EPSG:4326", "-t_srs", "EPSG:32719", given=given)
+    first = ohmlens.read("line.ohm", electrodes="gps.csv").electrodes[0]
+    assert first == pytest.approx(np.array(wanted.split(), float), abs=1e-3)
+
+
+@pytest.mark.parametrize(
     ("row", "system", "cause"),
     [
         ("0,0", "", "gps.csv:2: expected a latitude"),

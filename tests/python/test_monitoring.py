@@ -63,6 +63,18 @@ def test_temperature_is_taken_out_and_water_follows_archie(files):
     assert steady["resistivity"] == pytest.approx(100, rel=0.1)
     assert steady["water_content"] == pytest.approx(np.sqrt(4 / steady["resistivity"]), rel=1e-3)
 
+    rows = [
+        f"{date},{cm},{1.8 * value + 32 + 18 * (cm - 50) / 50}"
+        for date, value in zip(DATES, TEMPERATURES, strict=True)
+        for cm in (0, 100)
+    ]
+    Path("us.csv").write_text(
+        "\n".join(["date,depth (cm),temperature (°F)", *rows, f"{DATES[1]},50,-9999"])
+    )
+    assert ohmlens.extract(series, point=(7, 0.5), temperature="us.csv")["ratio"] == pytest.approx(
+        1, rel=0.02
+    )
+
     ohmlens.plot(series, "time.svg", point=(7, 0.5))
     assert "Apr 2026" in Path("time.svg").read_text()
     ohmlens.plot(series, "one.svg", step=DATES[1], field="ratio")
@@ -122,6 +134,12 @@ def test_the_readings_demand_a_real_feature_and_no_other(command, seed):
     assert ohmlens.check("out", region="x > 6 && x < 12 && z < -1 && z > -3", resistivity=10)[
         "objects"
     ]
+
+
+def test_layers_are_no_feature():
+    plan = ohmlens.plan("wenner", electrodes=48, spacing=2)
+    survey = ohmlens.simulate(plan, layers="22:3, 100", noise=0.02).survey
+    assert not ohmlens.check(survey, region="x > 38 and x < 55 and z < -2 and z > -8")["objects"]
 
 
 def test_a_plan_sees_a_shallow_target_and_misses_a_deep_one():

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import ohmlens
 import pytest
@@ -110,3 +112,16 @@ def test_simpegs_survey_keeps_its_poles_and_currents():
     np.testing.assert_array_equal(survey.abmn, [[0, 3, 1, 2], [0, -1, 1, 2]])
     np.testing.assert_allclose(survey.apparent_resistivity, 100)
     np.testing.assert_allclose(survey.columns["relative_error"], 0.05)
+
+
+def test_an_exclusion_list_takes_readings_electrodes_and_runs(line):
+    line.save("line.ohm")
+    Path("bad.txt").write_text(
+        "Line 1, by hand\na;b;m;n\n" + ";".join(map(str, line.abmn[0] + 1)) + "\n\n14-15\n16;;;\n"
+    )
+    with pytest.warns(ohmlens.InputWarning, match="Set aside"):
+        used = ohmlens.invert("line.ohm", exclude_file="bad.txt", prior_kind="smooth").used
+    assert (used[1:] == (line.abmn[1:] < 13).all(axis=1)).all() and not used[0]
+    Path("bad.txt").write_text("3\nelectrode 7\n")
+    with pytest.raises(ohmlens.InputError, match="bad.txt:2"):
+        ohmlens.invert("line.ohm", exclude_file="bad.txt")

@@ -24,7 +24,7 @@ std::optional<std::size_t> column_of_heights(const Columns& columns) {
   for (std::size_t column = 0; column < columns.size(); ++column) {
     for (const char* word : {"elev", "height", "altit"}) {
       if (const Heading& heading = columns.heading(column);
-          heading.quantity == other && heading.name.contains(word)) {
+          heading.quantity == other && (heading.name.contains(word) || heading.name == "ele")) {
         return column;
       }
     }
@@ -32,7 +32,7 @@ std::optional<std::size_t> column_of_heights(const Columns& columns) {
   return std::nullopt;
 }
 
-/// The columns of longitude and latitude, unless the table is on a map already.
+/// The columns of longitude and latitude.
 std::optional<std::array<std::size_t, 2>> columns_of_degrees(const Columns& columns) {
   const auto first_named = [&](std::initializer_list<const char*> names) {
     std::optional<std::size_t> column;
@@ -43,7 +43,7 @@ std::optional<std::array<std::size_t, 2>> columns_of_degrees(const Columns& colu
   };
   const auto longitude = first_named({"longitude", "lon", "long", "lng"});
   const auto latitude = first_named({"latitude", "lat"});
-  if (!longitude || !latitude || (columns.has(x) && columns.has(y))) {
+  if (!longitude || !latitude) {
     return std::nullopt;
   }
   return std::array{*longitude, *latitude};
@@ -87,6 +87,21 @@ void settle_heights(Columns& columns, PointTable& points) {
   }
 }
 
+/// A receiver that lists both leaves eastings and northings empty until it is given a map.
+bool is_on_a_map(NamedTable table) {
+  return table.next_row() && std::isnormal(table.columns.read(x, table.rows)) &&
+         std::isfinite(table.columns.read(y, table.rows));
+}
+
+/// Negative if the next cell names the southern or the western hemisphere.
+double degrees_in(TextTable& row, std::size_t column) {
+  const std::string next =
+      column + 1 < row.fields().size() ? lower_case(row.fields()[column + 1]) : "";
+  return next == "s" || next == "w" || next == "south" || next == "west"
+             ? -std::abs(row.number(column))
+             : row.number(column);
+}
+
 void read_named_points(NamedTable table, PointTable& points) {
   Columns& columns = table.columns;
   TextTable& rows = table.rows;
@@ -102,7 +117,10 @@ void read_named_points(NamedTable table, PointTable& points) {
   columns.keep(
       columns.size(),
       [](Quantity kind) { return kind <= tape || (kind >= label && kind <= is_remote); }, rows);
-  const std::optional degrees = columns_of_degrees(columns);
+  std::optional degrees = columns_of_degrees(columns);
+  if (degrees && is_on_a_map(table)) {
+    degrees.reset();
+  }
   points.is_in_degrees = degrees.has_value();
   if (columns.has(tape) || columns.named("easting") || degrees) {
     points.follows_tape = columns.has(tape) && !degrees;
@@ -111,7 +129,7 @@ void read_named_points(NamedTable table, PointTable& points) {
     Position position(columns.read(columns.has(tape) ? tape : x, rows), columns.read(y, rows),
                       columns.read(z, rows));
     if (degrees) {
-      position.head<2>() << rows.number((*degrees)[0]), rows.number((*degrees)[1]);
+      position.head<2>() << degrees_in(rows, (*degrees)[0]), degrees_in(rows, (*degrees)[1]);
       // A receiver without a fix writes zeros.
       if (!(std::abs(position.x()) <= 360 && std::abs(position.y()) < 90) ||
           position.head<2>().isZero(0)) {
@@ -262,7 +280,10 @@ PointTable parse_point_table(const std::string& file, std::string_view text) {
     read_plain_points(table, points);
   }
   if (points.positions.empty()) {
-    throw InputError(file, "the table holds no points");
+    throw InputError(file,
+                     points.is_in_degrees
+                         ? "write latitudes and longitudes as signed decimal degrees, as in -33.25"
+                         : "the table holds no points");
   }
   return points;
 }
