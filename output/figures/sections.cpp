@@ -380,7 +380,8 @@ std::array<Position, 2> usual_upright(const Model& model) {
 }
 
 std::vector<double> slice_depths(const Model& model, int count) {
-  const double deepest = depth_seen(model);
+  // The bottom of a volume is ragged.
+  const double deepest = std::min(depth_seen(model), 0.75 * depth_seen(model, true));
   const bool is_even = has_deep_electrodes(model);  // or else the resolution falls with depth
   std::vector<double> depths;
   for (int i = 0; i < count; ++i) {
