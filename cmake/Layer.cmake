@@ -16,10 +16,17 @@ function(ohmlens_layer name)
   set_target_properties(ohmlens_${name} PROPERTIES EXPORT_NAME ${name})
   target_link_libraries(ohmlens_${name} PUBLIC ${layer_PUBLIC} PRIVATE ${layer_PRIVATE})
   target_precompile_headers(ohmlens_${name} PRIVATE ${common_headers})
+  ohmlens_compile_in_batches(ohmlens_${name})
+  # In a batch, a kernel's inlining could change. The lint's single unit runs nothing.
+  foreach(source ${layer_SOURCES})
+    file(STRINGS ${source} kernels REGEX OHMLENS_SIMD_KERNEL)
+    if(kernels AND NOT CMAKE_UNITY_BUILD)
+      set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+    endif()
+  endforeach()
 endfunction()
 
-# Compiles several files at a time, which share their templates' instances. It is for targets
-# without kernels, whose inlining it could change.
+# Compiles several files at a time, which share their templates' instances.
 function(ohmlens_compile_in_batches target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON)
   target_compile_options(${target} PRIVATE

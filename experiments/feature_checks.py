@@ -4,7 +4,6 @@ import argparse
 import warnings
 
 import numpy as np
-
 import ohmlens
 
 

@@ -60,6 +60,7 @@ Fitter::Fitter(const Problem& problem, const InversionOptions& inversion_options
   result.is_comparison = count_methods(options.method) > 1;
   result.is_series = !parts.series.steps.empty();
   result.seed = context.seed;
+  result.has_known_edges = prior.has_zones;
   result.prior = std::max(prior.kind, PriorKind::smooth);
   if (resumption.from) {  // a fit that ran out of iterations may now have more
     const std::vector<FinishedFit>& steps = resumption.from->steps;

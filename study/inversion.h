@@ -50,6 +50,7 @@ struct Inversion : Result {
   Vector parameters;                         // all conductivities, in the problem's layout
   PriorKind prior = PriorKind::smooth;       // that the model was made with
   std::vector<Vector> other_conductivities;  // of models that fit as well, to first order
+  bool has_known_edges = false;              // interfaces or fixed places
   FitStopping stopping;
   int iterations = 0;
   std::string method;  // what `auto` chose, or the best of a comparison

@@ -62,6 +62,7 @@ std::string verdict_row(const nlohmann::json& summary) {
 Files maps_of(const std::vector<std::filesystem::path>& folders, const Log& log) {
   Remarks unheard;
   std::vector<OpenedResult> results;
+  results.reserve(folders.size());
   for (const std::filesystem::path& folder : folders) {
     results.push_back(open_result(folder, {}, unheard));
   }

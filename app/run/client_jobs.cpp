@@ -46,6 +46,7 @@ std::string view_job(const Settings& settings, ViewCommand command, const ViewRe
       command == ViewCommand::plot ? start_loading(CairoPlugIn::name) : std::future<void>();
   Remarks remarks(log);
   std::vector<OpenedResult> results;
+  results.reserve(inputs.size());
   for (const std::string& input : inputs) {
     results.push_back(opened_input(input, command, settings, options, remarks));
   }

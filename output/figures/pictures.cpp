@@ -43,12 +43,12 @@ Painting ratios_of(const Inversion& result) {
 /// Paints values on the sections of one model, which are cut only once.
 class Painter {
  public:
-  Painter(const Model& model, std::string title, bool shows_cells)
+  Painter(const Model& model, std::string title, bool shows_cells, const Cuts& cuts = {})
       : model_(model),
         shows_cells_(shows_cells),
         title_(std::move(title)),
-        sections_(std::make_shared<Sections>(is_layered(model) ? Sections() : sections_of(model))) {
-  }
+        sections_(std::make_shared<Sections>(is_layered(model) ? Sections()
+                                                               : sections_of(model, cuts))) {}
 
   Picture operator()(Picture picture, Painting painting, const std::string& subject) const {
     painting.shows_cells = shows_cells_;
@@ -159,9 +159,11 @@ std::vector<Picture> pictures_of_soundings(const Inversion& first, const std::st
 }  // namespace
 
 std::vector<Picture> pictures_of(const Inversion& inversion, const std::string& title) {
-  const bool has_edges =
-      inversion.prior == PriorKind::blocky || inversion.prior == PriorKind::level_set;
-  const Painter paint(inversion.model, title, has_edges);
+  const bool has_edges = inversion.has_known_edges || inversion.prior == PriorKind::blocky ||
+                         inversion.prior == PriorKind::level_set;
+  // An appraisal is about what lies below the readings' reach too.
+  const Painter paint(inversion.model, title, has_edges,
+                      {inversion.appraisal ? std::optional(max_coordinate) : std::nullopt});
   std::vector pictures = is_layered(inversion.model)
                              ? pictures_of_soundings(inversion, title)
                              : std::vector{paint({"model", "Model",

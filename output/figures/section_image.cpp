@@ -14,7 +14,7 @@ Raster raster_round(const Eigen::AlignedBox2d& frame, int n_across) {
   const Pixel size = frame.diagonal();
   // A flat section is drawn higher than it is.
   const Eigen::Array2d counts =
-      (n_across * size / size.maxCoeff()).array().max(n_across / 4).ceil();
+      (n_across * size / size.maxCoeff()).array().max(n_across / 4.0).ceil();
   const Pixel step = size.array() / counts;
   const Pixel first = frame.min() - step;
   return {{first.x(), first.y(), 0},

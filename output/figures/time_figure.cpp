@@ -53,6 +53,7 @@ Axis axis_over(const std::vector<double>& values, double least_margin, const Pix
 std::string time_figure(const TimeCurves& series, const std::string& title, Figure::Format format) {
   const bool has_dates = !series.dates.empty();
   std::vector<double> times;
+  times.reserve(series.curves.at(0).second.size());
   for (Index step = 0; step < series.curves.at(0).second.size(); ++step) {
     times.push_back(has_dates ? in_days(series.dates[step]) : step);
   }

@@ -143,7 +143,8 @@ std::vector<MapLayer> map_layers(std::span<const OpenedResult> results,
       electrodes.features.push_back({{surveyed(electrode)}, result.name, {electrode + 1.0}});
     }
     if (site.profile) {
-      add_lines(lines, {std::from_range, site.profile->line | std::views::transform(surveyed)},
+      add_lines(lines,
+                {std::from_range, site.profile.value().line | std::views::transform(surveyed)},
                 {{}, result.name + ": " + result.verdict, {result.chi2()}});
     }
     for (const Section& section :

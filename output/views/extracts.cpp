@@ -235,7 +235,7 @@ TimeCurves time_curves(std::span<const OpenedResult> results, const ViewOptions&
                                     ? std::exp(gauge.second(values.array().log()))
                                     : gauge.second(values);
       }
-      series.dates.append_range(step.date ? std::vector{*step.date} : std::vector<Date>());
+      series.dates.append_range(step.date ? std::vector{step.date.value()} : std::vector<Date>());
       ++n_steps;
     }
   }

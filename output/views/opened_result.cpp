@@ -197,6 +197,7 @@ OpenedResult opened_from(const std::filesystem::path& folder, const ViewOptions&
 
 std::vector<DatedModel> dated_models_of(const Inversion& inversion) {
   std::vector<DatedModel> steps;
+  steps.reserve(inversion.steps.size());
   for (const StepResult& step : inversion.steps) {
     steps.push_back(
         {std::filesystem::path(step.name).filename(), {}, step.conductivity.cwiseInverse()});
@@ -278,7 +279,7 @@ Field::Field(const OpenedResult& result, const std::string& wanted)
     auto& [its_label, its_scale] = known[other];
     const bool is_resistivity = Model::is_a_resistivity(other);
     other[0] = static_cast<char>(std::toupper(other[0]));
-    its_label = is_resistivity ? other + " resistivity" + corrected + " (Ω m)" : other;
+    its_label = is_resistivity ? std::format("{} resistivity{} (Ω m)", other, corrected) : other;
     if ((other == "Chargeability" || other == "Phase") && !result.polarization_unit.empty()) {
       its_label += " (" + result.polarization_unit + ")";
     }

@@ -38,7 +38,7 @@ SitePoints points_near(const SiteTable& table, const OpenedResult& result, bool 
         table.name, result.name));
     return {};
   }
-  const SitePoints points = points_in(table, site, is_log);
+  SitePoints points = points_in(table, site, is_log);
   const Eigen::AlignedBox3d box = box_in_view(result.model, depth_seen(result.model, true));
   if (std::ranges::none_of(points.points,
                            [&](const Position& point) { return box.contains(point); }) &&
@@ -158,6 +158,7 @@ Sections sections_in_view(const OpenedResult& result, const ViewOptions& options
   Cuts cuts = cuts_of(result, options);
   const auto tables_in = [&](const std::vector<std::string>& files, bool are_logs) {
     std::vector<std::pair<SitePoints, std::string>> tables;
+    tables.reserve(files.size());
     for (const std::string& file : files) {
       tables.emplace_back(points_near(read_site_table(file, are_logs), result, are_logs, remarks),
                           std::filesystem::path(file).filename());

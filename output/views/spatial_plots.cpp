@@ -38,6 +38,7 @@ std::vector<Position> shifts_apart(const PlotRequest& request, Lettering& letter
   const double gap =
       are_unplaced ? round_step(0.4 * length / static_cast<double>(request.results.size())) : 0;
   std::vector<Position> shifts;
+  shifts.reserve(request.results.size());
   for (std::size_t i = 0; i < request.results.size(); ++i) {
     shifts.emplace_back(0, gap * static_cast<double>(i), 0);
   }
@@ -192,11 +193,11 @@ std::string map_plot(const PlotRequest& request) {
                                 on_map(at + along + across), on_map(at - along + across)});
       }
     }
-    const Pixel start =
-        on_map(result.model.electrodes[site.profile ? site.profile->line.front() : site.spread[0]]);
+    const Pixel start = on_map(
+        result.model.electrodes[site.profile ? site.profile.value().line.front() : site.spread[0]]);
     if (site.profile) {
       map.lines.push_back(
-          {{start, on_map(result.model.electrodes[site.profile->line.back()])}, true, 0.5});
+          {{start, on_map(result.model.electrodes[site.profile.value().line.back()])}, true, 0.5});
     }
     map.electrodes.append_range(site.spread | std::views::transform([&](int i) {
                                   return on_map(result.model.electrodes[i]);

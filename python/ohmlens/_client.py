@@ -95,7 +95,8 @@ def check(
     In the answer, "objects" says whether the readings demand a feature there.
     """
     if isinstance(data, str | os.PathLike) and os.path.isdir(data):
-        data, parameters = None, os.path.join(data, "parameters.prm")
+        parameters = os.path.join(data, "parameters.prm")
+        data = None
     request = Request(keywords, file=parameters)
     give(request, data)
     with Log(None) as log:
