@@ -2,7 +2,9 @@
 
 #include <dlfcn.h>
 
+#include <array>
 #include <cmath>
+#include <memory>
 #include <stdexcept>
 
 #include "ohmlens/base/input_error.h"
@@ -10,8 +12,24 @@
 #include "ohmlens/base/parallel.h"
 
 namespace ohmlens {
+namespace {
+
+using HeapBlock = std::array<char, 1 << 15>;  // too small to be mapped apart
+
+/// The loader ends the process if it cannot allocate its own records, even to report that a library
+/// did not fit. So this leaves a few free megabytes in the heap, under a block that it returns.
+std::unique_ptr<HeapBlock> room_in_heap() {
+  std::array<std::unique_ptr<HeapBlock>, 128> blocks;
+  for (std::unique_ptr<HeapBlock>& block : blocks) {
+    block.reset(new (std::nothrow) HeapBlock());
+  }
+  return std::move(blocks.back());
+}
+
+}  // namespace
 
 const void* load_plug_in(const std::string& name) {
+  const auto top = std::isfinite(address_limit()) ? room_in_heap() : nullptr;
   void* const module = dlopen(("libohmlens_" + name + ".so").c_str(), RTLD_LAZY | RTLD_LOCAL);
   const void* const table = module != nullptr ? dlsym(module, "ohmlens_plug_in") : nullptr;
   if (module == nullptr && std::isfinite(address_limit())) {

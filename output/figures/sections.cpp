@@ -354,9 +354,8 @@ Eigen::AlignedBox3d box_in_view(const Model& model, std::optional<double> depth)
     box.extend(at_depth(site, site.electrodes[electrode], 0));
     box.extend(at_depth(site, site.electrodes[electrode], reach));
   }
-  const double headroom = 0.04 * box.diagonal()[up];
   box = box.intersection(whole);
-  box.max()[up] += headroom;
+  box.max()[up] += 0.04 * box.diagonal()[up];
   return box;
 }
 

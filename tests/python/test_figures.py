@@ -99,6 +99,8 @@ def test_a_figure_follows_its_options_and_keeps_text_as_text(command, layers):
     assert {title, "Gate", "Barn", "20", "2000", "-10"} <= set(texts)
     assert "-14" not in texts and "-15" not in texts
     assert re.search(r"log\.csv.*base\.csv.*200 Ω m.*exaggeration 3", " ".join(texts))
+    ohmlens.plot(layers, "deep.svg", depth=1000)  # which ends with the model
+    assert {"-10", "0"} <= set(texts_of("deep.svg"))
     ohmlens.plot(layers, "a.pdf")
     assert b"/ToUnicode" in Path("a.pdf").read_bytes()
 

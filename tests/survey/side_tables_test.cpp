@@ -48,7 +48,7 @@ TEST(ElectrodeTable, ThatDoesNotBelongIsRefused) {
               is_refused_with("uses electrode 3"));
   EXPECT_THAT([] { placed("unified.ohm", "1 0 5\n2 1 5\n3 2 5\n"); },
               is_refused_with("add a header"));
-  EXPECT_THAT([] { placed("unified.ohm", "lat,east,alt\n50,8,1\n"); },
+  EXPECT_THAT([] { placed("unified.ohm", "lat,foo,bar\n50,8,1\n"); },
               is_refused_with("e.csv:1: cannot make out"));
 }
 
