@@ -73,11 +73,6 @@ struct Inversion : Result {
   std::vector<Inversion> further_sites;
   /// Of the survey, or of the reference and each step. The caller adds them, if they are known.
   std::vector<Date> dates;
-
-  /// Whether going on from its checkpoint would change nothing.
-  bool is_finished() const {
-    return outcome.status <= Status::stalled && !(ip && ip->outcome.status == Status::interrupted);
-  }
 };
 
 /// All that a series needs of the fit of its reference or of a time step.
